@@ -1,0 +1,83 @@
+"""Fixtures for all tests. Nothing here or elsewhere reaches beyond loopback."""
+
+import json
+import socket
+import threading
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from vnfake.commands import main
+from vnfake.store import Workspace
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline():
+    """Point the VFND download at a loopback port that we hold and that accepts nothing."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("VNFAKE_VFND_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/vfnd.zip")
+        patch.delenv("VNFAKE_DIR", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data sets, which is not part of the repository."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the real data in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+class Cli:
+    """Runs commands in one workspace, and fails on a traceback or an unexpected status."""
+
+    def __init__(self, workspace):
+        self.workspace = workspace
+
+    def __call__(self, *args, status=0, input=None):
+        words = ["--dir", str(self.workspace.path), *map(str, args)]
+        result = CliRunner().invoke(main, words, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *args):
+        return json.loads(self(*args, "--json").stdout)
+
+    def json_lines(self, *args):
+        return [json.loads(line) for line in self(*args, "--json").stdout.splitlines()]
+
+
+@pytest.fixture
+def cli(workspace):
+    return Cli(workspace)
+
+
+@pytest.fixture
+def serve():
+    """``serve(handler_class)`` starts a loopback HTTP server and returns its address."""
+    servers = []
+
+    def start(handler):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        servers.append(server)
+        return f"http://127.0.0.1:{server.server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,4 @@
+from vnfake.commands import main
+
+if __name__ == "__main__":
+    main(prog_name="vnfake")

@@ -1,0 +1,1 @@
+"""Gathering articles from news sites."""

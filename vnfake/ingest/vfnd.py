@@ -1,0 +1,121 @@
+"""VFND, from a local copy of its repository or from a checked download of the pinned commit.
+
+Its items are JSON files under ``Dataset/{Fake,Real,Misleading}``, saved by several versions of
+news-please and newspaper, or typed in from Facebook. Its CSV files repeat them.
+"""
+
+import hashlib
+import html
+import io
+import json
+import os
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest.datasets import known_datasets
+from vnfake.store import Article, ImportReport, Label, outlet
+
+MAX_BYTES = 200_000_000  # both of the archive and of the items in it
+LOCAL_COPY = "Copy the repository here by other means, then run `vnfake import FOLDER`."
+
+Files = dict[str, bytes]  # keyed as Fake/Article_Contents/VFND_Ac_Fake_0.json
+
+_ITEM = re.compile(r"(?:^|/)((?:Fake|Real|Misleading)/\w+_Contents/[^/]+\.json)$")
+_LABELS: dict[str, Label | None] = {"Fake": "fake", "Real": "real", "Misleading": None}
+
+
+def local_files(folder: Path) -> Files:
+    """The items in or under ``folder``; none if it is not part of VFND's repository."""
+    matches = ((_ITEM.search(path.as_posix()), path) for path in folder.resolve().rglob("*.json"))
+    return {match[1]: path.read_bytes() for match, path in matches if match}
+
+
+def download() -> Files:
+    """Fetch the pinned commit (from ``$VNFAKE_VFND_URL`` if set) and check its contents."""
+    entry = known_datasets()["vfnd"]
+    url = os.environ.get("VNFAKE_VFND_URL") or entry["archive"]
+    try:
+        files = _unpack(_fetch(url))
+        genuine = digest(files) == entry["digest"]
+    except (zipfile.BadZipFile, ValueError):
+        genuine = False
+    if not genuine:
+        raise VnfakeError(
+            f"What came from {url} is not VFND at commit {entry['commit'][:7]}, so nothing was "
+            f"imported. {LOCAL_COPY}"
+        )
+    return files
+
+
+def digest(files: Files) -> str:
+    """A hash of the parsed items. GitHub does not promise the same archive bytes twice."""
+    items = {name: json.loads(data) for name, data in files.items()}
+    return hashlib.sha256(json.dumps(items, sort_keys=True).encode()).hexdigest()
+
+
+def read(files: Files, report: ImportReport) -> Iterator[Article]:
+    for name in sorted(files, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(6), name)):
+        path = PurePosixPath(name)
+        try:
+            article = _article(path, json.loads(files[name]))
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            report.skip("not a VFND item in JSON", path.stem)
+            continue
+        if not article.text:
+            report.skip("no text", path.stem)
+            continue
+        if article.label is None:
+            report.note("marked misleading, so left unlabelled", path.stem)
+        yield article
+
+
+def _article(path: PurePosixPath, item: dict[str, Any]) -> Article:
+    verdict = path.parts[0]
+    url = item.get("post-url") or item.get("url") or None
+    published = item.get("date_publish")
+    metadata = {"description": item.get("description"), "misleading": verdict == "Misleading"}
+    return Article(
+        id=path.stem,
+        title=html.unescape(item.get("title") or ""),
+        text=(item.get("maintext") or item.get("text") or "").strip(),
+        url=url,
+        source=outlet(item.get("source_domain") or url),
+        author="; ".join(item.get("authors") or []) or None,
+        published=datetime.fromisoformat(published).isoformat() if published else None,
+        label=_LABELS[verdict],
+        metadata={name: value for name, value in metadata.items() if value},
+    )
+
+
+def _fetch(url: str) -> bytes:
+    import httpx
+
+    body = bytearray()
+    try:
+        with httpx.stream("GET", url, follow_redirects=True, timeout=30) as response:
+            if response.status_code != httpx.codes.OK:
+                raise VnfakeError(f"{url} answered {response.status_code}. {LOCAL_COPY}")
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise ValueError("too large")
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise VnfakeError(f"Could not download VFND from {url} ({error}). {LOCAL_COPY}") from error
+    return bytes(body)
+
+
+def _unpack(body: bytes) -> Files:
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        members = {
+            match[1]: member
+            for member in archive.infolist()
+            if "/Dataset/" in member.filename and (match := _ITEM.search(member.filename))
+        }
+        if sum(member.file_size for member in members.values()) > MAX_BYTES:
+            raise ValueError("too large")
+        return {name: archive.read(member) for name, member in members.items()}

@@ -1,0 +1,1 @@
+"""Exports of the corpus and its graph."""

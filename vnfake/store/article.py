@@ -1,0 +1,80 @@
+"""The article record, and where a batch of them came from."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from vnfake.text.normalize import normalize
+
+MAX_CHARACTERS = 1_000_000
+
+Label = Literal["real", "fake"]
+LABELS: tuple[Label, Label] = ("real", "fake")  # a label's position is its class number
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Article:
+    """One article or post.
+
+    ``id`` may be empty on the way in; the corpus then makes one from the content. ``published``
+    is ISO 8601. An ``assumed`` label comes from the outlet's standing, not from a check: it may
+    train, and is never tested on. ``disputed`` means that checked labels disagree, and leaves
+    ``label`` empty. ``split`` is the side (train, validation or test) that the data set gave it.
+    """
+
+    id: str = ""
+    title: str = ""
+    text: str = ""
+    url: str | None = None
+    source: str | None = None
+    author: str | None = None
+    published: str | None = None
+    category: str | None = None
+    split: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    segmented: bool = False
+    label: Label | None = None
+    assumed: bool = False
+    disputed: bool = False
+
+    @property
+    def content(self) -> str:
+        """Title and body as one text."""
+        return f"{self.title}\n{self.text}".strip()
+
+    @property
+    def checked_label(self) -> Label | None:
+        return None if self.assumed else self.label
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Provenance:
+    """One import: a file, a folder, a known data set or a crawled site.
+
+    ``key`` is its identity (a resolved path, ``vfnd``, ``crawl:vnexpress``); ``name`` is what
+    people see. ``shareable`` says whether a release may hold its text by default.
+    """
+
+    key: str
+    name: str
+    license: str | None = None
+    citation: str | None = None
+    shareable: bool = True
+
+
+def content_key(content: str) -> str:
+    """A hash that exact copies share, whatever their spacing, spelling form or segmentation."""
+    bare = "".join(normalize(content).replace("_", "").split())
+    return hashlib.sha256(bare.encode()).hexdigest()[:32]
+
+
+def outlet(address: str | None) -> str | None:
+    """The host of a URL or bare domain, without ``www.``: what ``Article.source`` holds."""
+    if not address:
+        return None
+    try:
+        host = urlsplit(address if "//" in address else f"//{address}").hostname
+    except ValueError:
+        return None
+    return host.removeprefix("www.") if host else None

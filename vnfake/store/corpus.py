@@ -1,0 +1,165 @@
+"""The corpus: every article, where it was found and how it was labelled."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, Self
+
+from vnfake.errors import VnfakeError
+from vnfake.store import labels, schema
+from vnfake.store.article import Article, Label, Provenance
+from vnfake.store.database import connect, transaction
+from vnfake.store.intake import DETAILS, Intake
+from vnfake.store.report import ImportReport
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """``fake`` and ``real`` count checked labels only. The last five add up to ``articles``."""
+
+    articles: int
+    fake: int
+    real: int
+    assumed: int
+    disputed: int
+    unlabelled: int
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """One place where an article was found."""
+
+    provenance: Provenance
+    ref: str
+    url: str | None
+    source: str | None
+
+
+class Corpus:
+    """A connection to the corpus, for one thread. Use it in a ``with`` block."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = connect(path, schema.SCHEMA, schema.VERSION)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several writes succeed or fail as one."""
+        return transaction(self._db)
+
+    def add(self, articles: Iterable[Article], report: ImportReport) -> None:
+        """Store the articles of ``report.provenance``: all of them, or none if anything fails."""
+        with self.transaction():
+            intake = Intake(self._db, report)
+            for article in articles:
+                intake.add(article)
+
+    def set_label(self, id_: str, label: Label | None, *, by: str) -> None:
+        """Record a person's check, which overrides imported labels. ``None`` withdraws it."""
+        with self.transaction():
+            event = labels.LabelEvent(label, False, by, labels.now(), None)
+            labels.record(self._db, self._seq(id_), event)
+
+    def articles(self) -> Iterator[Article]:
+        """Every article, in order of arrival. Each detail comes from the first copy that has it."""
+        return self._select("")
+
+    def article(self, id_: str) -> Article:
+        return next(self._select("WHERE seq = ?", self._seq(id_)))
+
+    def copies(self, id_: str) -> list[Copy]:
+        rows = self._db.execute(
+            "SELECT key, name, license, citation, shareable, ref, url, source FROM copies "
+            "JOIN imports ON imports.id = import WHERE article = ? ORDER BY copies.id",
+            (self._seq(id_),),
+        )
+        return [Copy(_provenance(*row[:5]), *row[5:]) for row in rows]
+
+    def label_history(self, id_: str) -> list[labels.LabelEvent]:
+        return labels.history(self._db, self._seq(id_))
+
+    def imports(self) -> dict[Provenance, int]:
+        """Each import, with the number of articles that it holds."""
+        sizes = dict(
+            self._db.execute("SELECT import, count(DISTINCT article) FROM copies GROUP BY import")
+        )
+        rows = self._db.execute(
+            "SELECT id, key, name, license, citation, shareable FROM imports ORDER BY id"
+        )
+        return {_provenance(*row[1:]): sizes.get(row[0], 0) for row in rows}
+
+    def counts(self) -> Counts:
+        totals = self._db.execute(
+            """SELECT count(*), total(label = 'fake' AND NOT assumed),
+                      total(label = 'real' AND NOT assumed), total(assumed), total(disputed),
+                      total(label IS NULL AND NOT disputed) FROM articles"""
+        ).fetchone()
+        return Counts(*map(int, totals))
+
+    def content_fingerprint(self) -> str:
+        """Changes when an article comes or goes, and not when a label does."""
+        return self._fingerprint("SELECT seq || key FROM articles ORDER BY seq")
+
+    def label_fingerprint(self) -> str:
+        """Changes when the label of any article does."""
+        return self._fingerprint(
+            "SELECT key || label || assumed FROM articles WHERE label NOT NULL ORDER BY seq"
+        )
+
+    def _fingerprint(self, query: str) -> str:
+        joined = ",".join(value for (value,) in self._db.execute(query))
+        return hashlib.sha256(joined.encode()).hexdigest()[:32]
+
+    def _seq(self, id_: str) -> int:
+        row = self._db.execute("SELECT seq FROM articles WHERE id = ?", (id_,)).fetchone()
+        if row is None:
+            raise VnfakeError(f"No article has the id {id_!r}. Check its spelling.")
+        return row[0]
+
+    def _select(self, where: str, *values: object) -> Iterator[Article]:
+        rows = self._db.execute(
+            f"""SELECT articles.id, title, text, segmented, label, assumed, disputed,
+                       metadata, {", ".join(DETAILS)}
+                FROM articles JOIN texts ON texts.article = seq
+                LEFT JOIN copies ON copies.article = seq {where} ORDER BY seq, copies.id""",
+            values,
+        )
+        for _, copies in groupby(rows, itemgetter(0)):
+            yield _article(list(copies))
+
+
+def _article(copies: list[tuple[Any, ...]]) -> Article:
+    id_, title, text, segmented, label, assumed, disputed = copies[0][:7]
+    details: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+    for copy in reversed(copies):
+        metadata |= json.loads(copy[7] or "{}")
+        details |= {name: value for name, value in zip(DETAILS, copy[8:], strict=True) if value}
+    return Article(
+        id=id_,
+        title=title,
+        text=text,
+        segmented=bool(segmented),
+        label=label,
+        assumed=bool(assumed),
+        disputed=bool(disputed),
+        metadata=metadata,
+        **details,
+    )
+
+
+def _provenance(
+    key: str, name: str, license_: str | None, citation: str | None, shareable: int
+) -> Provenance:
+    return Provenance(
+        key=key, name=name, license=license_, citation=citation, shareable=bool(shareable)
+    )

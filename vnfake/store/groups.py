@@ -1,0 +1,51 @@
+"""Groups of near-copies (reprints, light edits), which a split must keep together.
+
+Two articles are linked when MinHash puts the Jaccard similarity of their three-syllable shingles
+at one half or more; a group is a connected set of links. Time is linear in the corpus, even
+where thousands of articles copy one another.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rensa import RMinHash
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+from vnfake.store.article import Article
+from vnfake.store.cache import cached
+from vnfake.store.workspace import Workspace
+from vnfake.text.normalize import normalize
+
+SIMILARITY = 0.5
+BANDS, BAND_WIDTH = 42, 3  # a pair at the threshold shares a band with probability 0.996
+
+_SYLLABLE = re.compile(r"[^\W_]+")
+
+
+def near_copy_groups(workspace: Workspace, articles: Sequence[Article]) -> np.ndarray:
+    """A group number for each article. An article with no near-copy is a group of its own."""
+    recipe = f"minhash 1 {RMinHash.ALGORITHM_VERSION}"
+    packed = cached(workspace.cache_file, recipe, [a.content for a in articles], _signatures)
+    signatures = np.frombuffer(b"".join(packed), "<u4").reshape(-1, BANDS * BAND_WIDTH)
+    links = np.hstack([_links(signatures, band) for band in np.hsplit(signatures, BANDS)])
+    graph = coo_matrix((np.ones(links.shape[1]), links), shape=(len(articles),) * 2)
+    return connected_components(graph, directed=False)[1]
+
+
+def _signatures(texts: list[str]) -> Iterator[bytes]:
+    for text in texts:
+        syllables = _SYLLABLE.findall(normalize(text).lower())
+        shingles = list(map(" ".join, zip(syllables, syllables[1:], syllables[2:], strict=False)))
+        sketch = RMinHash(num_perm=BANDS * BAND_WIDTH, seed=0)
+        sketch.update(shingles or [" ".join(syllables) or text])
+        yield np.array(sketch.digest(), "<u4").tobytes()
+
+
+def _links(signatures: np.ndarray, band: np.ndarray) -> np.ndarray:
+    """Similar pairs among those that sort next to each other with an equal band."""
+    order = np.lexsort(band.T)
+    pairs = np.stack([order[:-1], order[1:]])
+    pairs = pairs[:, (band[pairs[0]] == band[pairs[1]]).all(axis=1)]
+    return pairs[:, (signatures[pairs[0]] == signatures[pairs[1]]).mean(axis=1) >= SIMILARITY]

@@ -1,0 +1,61 @@
+"""The history of an article's label, and the one rule that turns it into today's label."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from vnfake.store.article import Label
+
+
+@dataclass(frozen=True, slots=True)
+class LabelEvent:
+    """A label as given: by the import or person named in ``origin``, at an ISO 8601 time."""
+
+    label: Label | None
+    assumed: bool
+    origin: str
+    at: str
+    copy: int | None
+
+    @property
+    def by_person(self) -> bool:
+        return self.copy is None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def history(db: sqlite3.Connection, seq: int) -> list[LabelEvent]:
+    rows = db.execute(
+        "SELECT label, assumed, origin, at, copy FROM labels WHERE article = ? ORDER BY id", (seq,)
+    )
+    return [LabelEvent(label, bool(assumed), *rest) for label, assumed, *rest in rows]
+
+
+def record(db: sqlite3.Connection, seq: int, event: LabelEvent) -> bool:
+    """Append an event and settle the article's label. Returns whether it is now disputed."""
+    db.execute(
+        "INSERT INTO labels (article, label, assumed, origin, at, copy) VALUES (?, ?, ?, ?, ?, ?)",
+        (seq, event.label, event.assumed, event.origin, event.at, event.copy),
+    )
+    return settle(db, seq)
+
+
+def settle(db: sqlite3.Connection, seq: int) -> bool:
+    """Store today's label, and return whether it is disputed.
+
+    The latest word of a person wins. Else the copies' checked labels count if they agree, and
+    assumed labels only where there is no checked one.
+    """
+    latest = {event.copy: event for event in history(db, seq)}
+    events = [event for event in latest.values() if event.label]
+    deciding = [e for e in events if e.by_person] or [e for e in events if not e.assumed] or events
+    given = {event.label for event in deciding}
+    disputed = len(given) > 1
+    label = given.pop() if len(given) == 1 else None
+    db.execute(
+        "UPDATE articles SET label = ?, assumed = ?, disputed = ? WHERE seq = ?",
+        (label, label is not None and deciding[0].assumed, disputed, seq),
+    )
+    return disputed

@@ -1,0 +1,28 @@
+"""What became of each item of an import."""
+
+from dataclasses import dataclass, field
+
+from vnfake.store.article import Provenance
+
+
+@dataclass(slots=True)
+class ImportReport:
+    """Readers and the corpus both write here. Reasons map to the items that they befell."""
+
+    provenance: Provenance
+    added: int = 0
+    known: int = 0
+    updated: int = 0
+    merged: dict[str, list[str]] = field(default_factory=dict)
+    skipped: dict[str, list[str]] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=dict)
+
+    def merge(self, reason: str, item: str) -> None:
+        self.merged.setdefault(reason, []).append(item)
+
+    def skip(self, reason: str, item: str) -> None:
+        self.skipped.setdefault(reason, []).append(item)
+
+    def note(self, remark: str, item: str) -> None:
+        """Record something worth knowing about an item that was kept."""
+        self.notes.setdefault(remark, []).append(item)

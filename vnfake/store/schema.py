@@ -1,0 +1,63 @@
+"""The corpus's tables. A change here needs a new version and a migration."""
+
+VERSION = 1
+
+SCHEMA = """
+CREATE TABLE imports (
+    id        INTEGER PRIMARY KEY,
+    key       TEXT NOT NULL UNIQUE,
+    name      TEXT NOT NULL UNIQUE,
+    license   TEXT,
+    citation  TEXT,
+    shareable INTEGER NOT NULL,
+    at        TEXT NOT NULL
+);
+
+-- One row for each distinct content. The last three columns sum up its rows in `labels`.
+CREATE TABLE articles (
+    seq      INTEGER PRIMARY KEY AUTOINCREMENT,
+    id       TEXT NOT NULL UNIQUE,
+    key      TEXT NOT NULL UNIQUE,
+    label    TEXT,
+    assumed  INTEGER NOT NULL DEFAULT 0,
+    disputed INTEGER NOT NULL DEFAULT 0
+);
+
+-- Apart from `articles`, so that counting never reads the text.
+CREATE TABLE texts (
+    article   INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+    title     TEXT NOT NULL,
+    text      TEXT NOT NULL,
+    segmented INTEGER NOT NULL
+);
+
+-- Every place where an article was found. `ref` names the item within its import.
+CREATE TABLE copies (
+    id        INTEGER PRIMARY KEY,
+    article   INTEGER NOT NULL REFERENCES articles ON DELETE CASCADE,
+    import    INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+    ref       TEXT NOT NULL,
+    url       TEXT,
+    source    TEXT,
+    author    TEXT,
+    published TEXT,
+    category  TEXT,
+    split     TEXT,
+    metadata  TEXT NOT NULL,
+    UNIQUE (article, import, ref)
+);
+CREATE INDEX copies_by_url ON copies (url);
+
+-- Append-only. A row comes from a copy or from a person; a person's NULL label withdraws theirs.
+CREATE TABLE labels (
+    id      INTEGER PRIMARY KEY,
+    article INTEGER NOT NULL REFERENCES articles ON DELETE CASCADE,
+    copy    INTEGER REFERENCES copies ON DELETE CASCADE,
+    origin  TEXT NOT NULL,
+    label   TEXT CHECK (label IN ('real', 'fake')),
+    assumed INTEGER NOT NULL,
+    at      TEXT NOT NULL
+);
+CREATE INDEX labels_by_article ON labels (article);
+CREATE INDEX labels_by_copy ON labels (copy);
+"""

@@ -1,0 +1,51 @@
+"""The folder that holds all of a project's state."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from vnfake.errors import VnfakeError
+from vnfake.store.corpus import Corpus
+
+NO_ARTICLES = "has no articles. Run `vnfake import vfnd`, `vnfake import FILE` or `vnfake crawl`."
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    """Knows where each file lives. Only ``corpus.sqlite`` cannot be made again."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        """The workspace at ``path``, else at ``$VNFAKE_DIR``, else at ``./vnfake-data``."""
+        return cls(Path(path or os.environ.get("VNFAKE_DIR") or "vnfake-data").expanduser())
+
+    @property
+    def corpus_file(self) -> Path:
+        return self.path / "corpus.sqlite"
+
+    @property
+    def cache_file(self) -> Path:
+        return self.path / "cache.sqlite"
+
+    @property
+    def graph_file(self) -> Path:
+        return self.path / "graph.npz"
+
+    @property
+    def runs_folder(self) -> Path:
+        return self.path / "runs"
+
+    def corpus(self, *, create: bool = False) -> Corpus:
+        """Open the corpus. Unless ``create`` is set, refuse one that is missing or empty."""
+        if not create and self.is_empty():
+            raise VnfakeError(f"The workspace {self.path} {NO_ARTICLES}")
+        return Corpus(self.corpus_file)
+
+    def is_empty(self) -> bool:
+        if not self.corpus_file.exists():
+            return True
+        with Corpus(self.corpus_file) as corpus:
+            return not corpus.counts().articles

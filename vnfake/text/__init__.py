@@ -1,0 +1,1 @@
+"""From raw Vietnamese text to words and their weights."""
