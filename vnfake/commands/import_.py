@@ -1,30 +1,124 @@
 """``vnfake import``."""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import ImportReport, Workspace
 
+_COLUMNS = {
+    "text": "the body",
+    "title": "the title",
+    "label": "the label",
+    "id": "the id",
+    "url": "the address",
+    "source": "the outlet",
+    "author": "the author",
+    "published": "the date",
+    "category": "the topic",
+    "split": "train, validation or test",
+}
+
+
+def _column_options(command: Callable[..., None]) -> Callable[..., None]:
+    for role, part in reversed(_COLUMNS.items()):
+        option = click.option(f"--{role}-column", metavar="NAME", help=f"The column with {part}.")
+        command = option(command)
+    return command
+
+
+def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise click.BadParameter(f"{name!r} is not known. Try cp1258 or utf-16.") from error
+    return name
+
 
 @click.command("import")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option(
+    "--fake-value", "fake_values", metavar="V", multiple=True, help="A label that means fake."
+)
+@click.option(
+    "--real-value", "real_values", metavar="V", multiple=True, help="A label that means real."
+)
+@click.option("--ignore-labels", is_flag=True, help="Leave the source's labels out.")
+@click.option(
+    "--assume",
+    type=click.Choice(["real"]),
+    help="Give unlabelled articles an assumed label: trained on, never tested on.",
+)
+@click.option("--segmented", is_flag=True, help="The text is already word-segmented (học_sinh).")
+@_column_options
+@click.option("--month-first", is_flag=True, help="Read 03/04/2024 as 4 March.")
+@click.option("--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16.")
+@click.option("--skip-broken", is_flag=True, help="List broken rows and import the others.")
+@click.option("--license", help="The terms of the source, for the data card of a release.")
+@click.option("--citation", help="How to cite the source.")
+@click.option("--remove", is_flag=True, help="Undo these imports, given by name or path.")
+@click.option("--drop-labels", is_flag=True, help="With --remove: even articles that you labelled.")
 @json_option
 @click.pass_obj
-def import_(workspace: Workspace, sources: tuple[str, ...], as_json: bool) -> None:
+def import_(
+    workspace: Workspace,
+    sources: tuple[str, ...],
+    remove: bool,
+    drop_labels: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Add articles to the corpus. Importing the same thing twice changes nothing.
+
+    A SOURCE is `vfnd` (which is downloaded), a table (CSV, TSV, Excel, JSON, JSON Lines or
+    Parquet, compressed or not), a saved .html page, a release, or a folder of any of these or of
+    .txt files under fake/ and real/. Usual column names and label words, in English or
+    Vietnamese, need no options. If one source fails, nothing is imported.
 
     \b
     Example:
       vnfake import vfnd
+      vnfake import posts.xlsx --fake-value 1 --license CC-BY-4.0
+      vnfake import --remove posts.xlsx
     """
-    from vnfake.ingest.sources import import_sources
+    if drop_labels and not remove:
+        raise click.UsageError("--drop-labels goes with --remove.")
+    if remove:
+        _remove(workspace, sources, drop_labels, as_json)
+        return
 
-    reports = import_sources(workspace, sources)
+    from vnfake.ingest.sources import ImportOptions, import_sources
+    from vnfake.store.groups import near_copies
+
+    columns = {role: name for role in _COLUMNS if (name := options.pop(f"{role}_column"))}
+    reports = import_sources(workspace, sources, ImportOptions(columns=columns, **options))
+    copies = near_copies(workspace)
     if as_json:
-        echo_json({"imports": reports})
+        echo_json({"imports": reports, "near_copies": copies})
         return
     for report in reports:
         echo_import(report)
+    if copies.groups:
+        echo(
+            f"Near-copies: {count(copies.articles, 'article')} in {count(copies.groups, 'group')}; "
+            "a split keeps each group on one side."
+        )
+    if copies.conflicts:
+        groups = [" / ".join(ids[:3]) for ids in copies.conflicts]
+        echo(f"  {len(groups):,} with both a fake and a real version: {some(groups)}")
+
+
+def _remove(workspace: Workspace, names: tuple[str, ...], drop_labels: bool, as_json: bool) -> None:
+    from vnfake.ingest.sources import remove_imports
+
+    removed = remove_imports(workspace, names, drop_labels=drop_labels)
+    if as_json:
+        echo_json({"removed": removed})
+        return
+    for name, articles in removed.items():
+        echo(f"{name}: removed, with {count(articles, 'article')} that no other import holds")
 
 
 def echo_import(report: ImportReport) -> None:

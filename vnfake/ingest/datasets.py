@@ -4,6 +4,7 @@ import tomllib
 from functools import cache
 from typing import Any
 
+from vnfake.ingest.tables import Table
 from vnfake.resources import bundled
 from vnfake.store import Provenance
 
@@ -22,3 +23,16 @@ def dataset_provenance(name: str) -> Provenance:
         citation=entry["citation"],
         shareable=entry["shareable"],
     )
+
+
+def recognise(table: Table) -> str | None:
+    """The listed set that a table belongs to, by its file name or its tell-tale columns."""
+    for name, entry in known_datasets().items():
+        by_columns = "columns" in entry and all(map(table.find, entry["columns"]))
+        if by_columns or table.name.split(".")[0] in entry.get("files", ()):
+            return name
+    return None
+
+
+def fake_values(name: str) -> tuple[str, ...]:
+    return tuple(known_datasets()[name].get("fake_values", ()))

@@ -18,6 +18,7 @@ from typing import Any
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.datasets import known_datasets
+from vnfake.ingest.folders import natural, walk
 from vnfake.store import Article, ImportReport, Label, outlet
 
 MAX_BYTES = 200_000_000  # both of the archive and of the items in it
@@ -31,8 +32,16 @@ _LABELS: dict[str, Label | None] = {"Fake": "fake", "Real": "real", "Misleading"
 
 def local_files(folder: Path) -> Files:
     """The items in or under ``folder``; none if it is not part of VFND's repository."""
-    matches = ((_ITEM.search(path.as_posix()), path) for path in folder.resolve().rglob("*.json"))
-    return {match[1]: path.read_bytes() for match, path in matches if match}
+    paths = walk(folder.resolve())
+    items = {match[1]: path for path in paths if (match := _ITEM.search(path.as_posix()))}
+    if items:
+        repository = next(iter(items.values())).parents[2].parent
+        if stray := next((path for path in paths if not path.is_relative_to(repository)), None):
+            raise VnfakeError(
+                f"{folder} holds VFND and other files, such as {stray}. Import {repository} and "
+                "the others by name."
+            )
+    return {name: path.read_bytes() for name, path in items.items()}
 
 
 def download() -> Files:
@@ -59,7 +68,7 @@ def digest(files: Files) -> str:
 
 
 def read(files: Files, report: ImportReport) -> Iterator[Article]:
-    for name in sorted(files, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(6), name)):
+    for name in sorted(files, key=natural):
         path = PurePosixPath(name)
         try:
             article = _article(path, json.loads(files[name]))

@@ -1,7 +1,8 @@
 """The article record, and where a batch of them came from."""
 
 import hashlib
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ MAX_CHARACTERS = 1_000_000
 
 Label = Literal["real", "fake"]
 LABELS: tuple[Label, Label] = ("real", "fake")  # a label's position is its class number
+
+_JOINER = re.compile(r"[.:|–—-](?!\d)")  # but 1.5 is not 15, and -5 is not 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,10 +65,26 @@ class Provenance:
     citation: str | None = None
     shareable: bool = True
 
+    def under(self, terms: "Provenance") -> "Provenance":
+        """This import, bound also by the terms of a set that it turns out to hold."""
+        return replace(
+            self,
+            license=_both(self.license, terms.license),
+            citation=_both(self.citation, terms.citation),
+            shareable=self.shareable and terms.shareable,
+        )
+
+
+def _both(old: str | None, new: str | None) -> str | None:
+    return old if not new or (old and new in old) else f"{old} | {new}" if old else new
+
 
 def content_key(content: str) -> str:
-    """A hash that exact copies share, whatever their spacing, spelling form or segmentation."""
-    bare = "".join(normalize(content).replace("_", "").split())
+    """A hash that exact copies share, whatever their spacing, spelling form or segmentation.
+
+    Stops, colons and dashes do not count either, since data sets join title and body with them.
+    """
+    bare = _JOINER.sub("", "".join(normalize(content).replace("_", "").split()))
     return hashlib.sha256(bare.encode()).hexdigest()[:32]
 
 

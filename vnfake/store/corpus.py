@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from vnfake.errors import VnfakeError
-from vnfake.store import labels, schema
+from vnfake.store import labels, removal, schema
 from vnfake.store.article import Article, Label, Provenance
 from vnfake.store.database import connect, transaction
 from vnfake.store.intake import DETAILS, Intake
@@ -62,6 +62,12 @@ class Corpus:
             intake = Intake(self._db, report)
             for article in articles:
                 intake.add(article)
+            intake.finish()
+
+    def remove(self, origin: Provenance, *, drop_labels: bool = False) -> int:
+        """Undo an import, and return the number of articles that no other import holds."""
+        with self.transaction():
+            return removal.remove(self._db, origin, drop_labels)
 
     def set_label(self, id_: str, label: Label | None, *, by: str) -> None:
         """Record a person's check, which overrides imported labels. ``None`` withdraws it."""
@@ -75,6 +81,12 @@ class Corpus:
 
     def article(self, id_: str) -> Article:
         return next(self._select("WHERE seq = ?", self._seq(id_)))
+
+    def find(self, key: str, url: str | None = None) -> Article | None:
+        """The article with this ``content_key``, else the first that was found at this URL."""
+        by_key = self._select("WHERE key = ?", key)
+        by_url = self._select("WHERE seq = (SELECT min(article) FROM copies WHERE url = ?)", url)
+        return next(by_key, None) or next(by_url, None)
 
     def copies(self, id_: str) -> list[Copy]:
         rows = self._db.execute(
@@ -106,8 +118,11 @@ class Corpus:
         return Counts(*map(int, totals))
 
     def content_fingerprint(self) -> str:
-        """Changes when an article comes or goes, and not when a label does."""
-        return self._fingerprint("SELECT seq || key FROM articles ORDER BY seq")
+        """Changes when an article comes, goes or is marked segmented; not when a label does."""
+        return self._fingerprint(
+            """SELECT seq || key || iif(seq IN (SELECT article FROM texts WHERE segmented), '_', '')
+               FROM articles ORDER BY seq"""
+        )
 
     def label_fingerprint(self) -> str:
         """Changes when the label of any article does."""

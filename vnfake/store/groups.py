@@ -6,32 +6,74 @@ where thousands of articles copy one another.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from rensa import RMinHash
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from vnfake.store.article import Article
+from vnfake.progress import Advance, track
+from vnfake.store.article import LABELS, Article, Label
 from vnfake.store.cache import cached
 from vnfake.store.workspace import Workspace
 from vnfake.text.normalize import normalize
 
 SIMILARITY = 0.5
 BANDS, BAND_WIDTH = 42, 3  # a pair at the threshold shares a band with probability 0.996
+CHUNK = 4096
 
 _SYLLABLE = re.compile(r"[^\W_]+")
 
 
-def near_copy_groups(workspace: Workspace, articles: Sequence[Article]) -> np.ndarray:
+@dataclass(frozen=True, slots=True)
+class NearCopies:
+    """The groups of two or more. ``conflicts`` lists the ids of those labelled both ways."""
+
+    groups: int
+    articles: int
+    conflicts: list[list[str]]
+
+
+def near_copy_groups(workspace: Workspace, articles: Iterable[Article]) -> np.ndarray:
     """A group number for each article. An article with no near-copy is a group of its own."""
     recipe = f"minhash 1 {RMinHash.ALGORITHM_VERSION}"
-    packed = cached(workspace.cache_file, recipe, [a.content for a in articles], _signatures)
-    signatures = np.frombuffer(b"".join(packed), "<u4").reshape(-1, BANDS * BAND_WIDTH)
+    texts = (article.content for article in articles)
+    packed = bytearray()
+    while chunk := list(islice(texts, CHUNK)):
+        packed += b"".join(cached(workspace.cache_file, recipe, chunk, _signatures))
+    signatures = np.frombuffer(packed, "<u4").reshape(-1, BANDS * BAND_WIDTH)
     links = np.hstack([_links(signatures, band) for band in np.hsplit(signatures, BANDS)])
-    graph = coo_matrix((np.ones(links.shape[1]), links), shape=(len(articles),) * 2)
+    graph = coo_matrix((np.ones(links.shape[1]), links), shape=(len(signatures),) * 2)
     return connected_components(graph, directed=False)[1]
+
+
+def near_copies(workspace: Workspace) -> NearCopies:
+    """Group the whole corpus, without holding its text in memory, and sum up the groups."""
+    seen: list[tuple[str, Label | None]] = []
+
+    def noting(articles: Iterable[Article], advance: Advance) -> Iterator[Article]:
+        for article in articles:
+            seen.append((article.id, article.checked_label))
+            advance(1)
+            yield article
+
+    with (
+        workspace.corpus(create=True) as corpus,
+        track("Finding near-copies", corpus.counts().articles) as advance,
+    ):
+        numbers = near_copy_groups(workspace, noting(corpus.articles(), advance))
+    members: defaultdict[int, dict[str, Label | None]] = defaultdict(dict)
+    for index in np.flatnonzero(np.bincount(numbers)[numbers] > 1):
+        members[numbers[index]].update([seen[index]])
+    return NearCopies(
+        groups=len(members),
+        articles=sum(map(len, members.values())),
+        conflicts=[list(group) for group in members.values() if {*LABELS} <= {*group.values()}],
+    )
 
 
 def _signatures(texts: list[str]) -> Iterator[bytes]:

@@ -43,6 +43,8 @@ class Intake:
         ref = name if (nth := self._repeats[seq, name]) == 1 else f"{name}#{nth}"
         copy, is_new, changed = self._store_copy(seq, ref, article)
         changed |= self._store_label(seq, id_, copy, article)
+        if known and article.segmented:
+            changed |= self._mark_segmented(seq, article)
 
         if not known:
             self._report.added += 1
@@ -52,6 +54,10 @@ class Intake:
             self._report.updated += 1
         else:
             self._report.known += 1
+
+    def finish(self) -> None:
+        """Store the terms that the reader came upon along the way."""
+        _, self._report.provenance = _register(self._db, self._report.provenance)
 
     def _insert(self, article: Article, key: str) -> tuple[int, str]:
         id_ = tidy(article.id) or key[:16]
@@ -66,6 +72,14 @@ class Intake:
             (seq, tidy(article.title), tidy(article.text), article.segmented),
         )
         return seq, id_
+
+    def _mark_segmented(self, seq: int, article: Article) -> bool:
+        """For the same file imported again, now with ``--segmented``."""
+        marked = self._db.execute(
+            "UPDATE texts SET segmented = 1 WHERE article = ? AND NOT segmented AND text = ?",
+            (seq, tidy(article.text)),
+        )
+        return marked.rowcount > 0
 
     def _store_copy(self, seq: int, ref: str, article: Article) -> tuple[int, bool, bool]:
         """Return the copy's row, whether it is new, and whether its details changed."""
@@ -116,12 +130,15 @@ def _register(db: sqlite3.Connection, given: Provenance) -> tuple[int, Provenanc
     while name in taken:
         nth += 1
         name = f"{given.name}-{nth}"
-    row, name, license_, citation = db.execute(
+    row, name, license_, citation, shareable = db.execute(
         """INSERT INTO imports (key, name, license, citation, shareable, at)
            VALUES (?, ?, ?, ?, ?, ?)
            ON CONFLICT (key) DO UPDATE SET license = coalesce(excluded.license, license),
-               citation = coalesce(excluded.citation, citation), shareable = excluded.shareable
-           RETURNING id, name, license, citation""",
+               citation = coalesce(excluded.citation, citation),
+               shareable = excluded.shareable AND shareable
+           RETURNING id, name, license, citation, shareable""",
         (given.key, name, given.license, given.citation, given.shareable, labels.now()),
     ).fetchone()
-    return row, replace(given, name=name, license=license_, citation=citation)
+    return row, replace(
+        given, name=name, license=license_, citation=citation, shareable=bool(shareable)
+    )

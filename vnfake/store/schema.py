@@ -30,6 +30,7 @@ CREATE TABLE texts (
     text      TEXT NOT NULL,
     segmented INTEGER NOT NULL
 );
+CREATE INDEX segmented_texts ON texts (article) WHERE segmented;
 
 -- Every place where an article was found. `ref` names the item within its import.
 CREATE TABLE copies (
@@ -47,6 +48,7 @@ CREATE TABLE copies (
     UNIQUE (article, import, ref)
 );
 CREATE INDEX copies_by_url ON copies (url);
+CREATE INDEX copies_by_import ON copies (import);
 
 -- Append-only. A row comes from a copy or from a person; a person's NULL label withdraws theirs.
 CREATE TABLE labels (

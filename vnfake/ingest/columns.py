@@ -1,0 +1,73 @@
+"""Which column of a table holds which part of an article."""
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest.options import ImportOptions
+from vnfake.ingest.tables import Table, fold
+
+# A yes in these columns means that the article is fake, or that it is real.
+FAKE_IF_YES = "is_fake, fake, is_fake_news, fake_news, is_unreliable, unreliable, tin giả"
+REAL_IF_YES = "is_real, real, is_true, is_reliable, reliable, tin thật"
+
+# The usual names for each role, best first. Case, accents and punctuation do not matter.
+_NAMES = {
+    "id": "id, article_id, news_id, post_id, doc_id, mã, mã tin, mã bài, mã số",
+    "title": "title, headline, news_title, article_title, tiêu đề, tựa đề, tiêu đề bài viết",
+    "text": "text, content, maintext, post_message, body, article, message, full_text, "
+    "article_text, post_text, news_text, body_text, contents, nội dung, văn bản, bài viết, "
+    "bài báo, nội dung bài viết, nội dung tin",
+    "label": "label, nhãn, labels, class, target, verdict, gán nhãn, kết luận, thật/giả, "
+    f"giả/thật, {FAKE_IF_YES}, {REAL_IF_YES}",
+    "url": "url, link, news_url, article_url, post_url, permalink, đường dẫn, liên kết",
+    "source": "source, source_domain, domain, outlet, publisher, site, nguồn, nguồn tin, tên miền",
+    "author": "author, authors, byline, tác giả",
+    "published": "published, date, date_publish, published_at, publish_date, published_date, "
+    "date_published, pub_date, timestamp_post, timestamp, datetime, created_at, created_time, "
+    "ngày đăng, ngày, thời gian, thời gian đăng, ngày xuất bản, time",
+    "category": "category, topic, subject, section, chủ đề, chuyên mục, thể loại, danh mục",
+    "split": "split, tập",
+}
+ROLES = tuple(_NAMES)
+
+Roles = dict[str, list[str]]  # each role's columns, best first
+
+
+def names_in(listed: str) -> list[str]:
+    return [fold(name) for name in listed.split(",")]
+
+
+_FOLDED = {role: names_in(listed) for role, listed in _NAMES.items()}
+
+
+def usual_names(role: str) -> list[str]:
+    return _FOLDED[role]
+
+
+def expected(options: ImportOptions) -> set[str]:
+    """Every name that would mark a row as the header."""
+    return {name for names in _FOLDED.values() for name in names} | {*options.columns.values()}
+
+
+def roles(table: Table, options: ImportOptions) -> Roles:
+    """The columns that may hold each role: the one that the user named, or those named as usual."""
+    named = {role: _named(table, role, name) for role, name in options.columns.items()}
+    free = [(fold(column), column) for column in table.columns if column not in named.values()]
+    if table.find("p_fake"):  # the verdict beside a score is a prediction, not a label
+        free = [(folded, column) for folded, column in free if folded != "verdict"]
+    return {
+        role: [named[role]]
+        if role in named
+        else [column for name in names for folded, column in free if folded == name]
+        for role, names in _FOLDED.items()
+    }
+
+
+def listing(table: Table) -> str:
+    return ", ".join(repr(column[:40]) for column in table.columns[:30]) or "none"
+
+
+def _named(table: Table, role: str, name: str) -> str:
+    if column := table.find(name):
+        return column
+    raise VnfakeError(
+        f"{table.name} has no column {name!r} for --{role}-column. It has: {listing(table)}."
+    )

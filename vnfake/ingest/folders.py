@@ -1,0 +1,95 @@
+"""What the names of files and folders say: labels, splits, and pairs of title and content."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest import files
+from vnfake.ingest.articles import SPLITS
+from vnfake.ingest.label_values import WORDS
+from vnfake.ingest.survey import SAMPLE_ROWS, looks_segmented
+from vnfake.ingest.tables import fold
+from vnfake.store import Article, ImportReport, Label
+from vnfake.text.normalize import tidy
+
+_ABOUT_THE_FOLDER = re.compile(r"[.]|~\$|__MACOSX$|(readme|licen[cs]e|copying)([.]\w+)?$", re.I)
+_PART = re.compile(
+    r"(?<![^\W\d_])(?:(?P<title>titles?|ti[eê]u[ _-]?[dđ][eề])|"
+    r"contents?|body|n[oộ]i[ _-]?dung)(?![^\W\d_])",
+    re.I,
+)
+
+
+def walk(folder: Path) -> list[Path]:
+    """The files under a folder in natural order, less hidden ones and notes about the folder."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        seen.add(Path(parent).resolve())
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not _ABOUT_THE_FOLDER.match(name) and Path(parent, name).resolve() not in seen
+        ]
+        found += [Path(parent, name) for name in names if not _ABOUT_THE_FOLDER.match(name)]
+    return sorted(filter(Path.is_file, found), key=lambda path: natural(path.as_posix()))
+
+
+def natural(name: str) -> tuple[str, str]:
+    """A sort key that puts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name), name
+
+
+def label_in(names: Iterable[str]) -> Label | None:
+    """The label of the innermost folder, file or sheet whose whole name is one."""
+    return next(filter(None, (WORDS.get(fold(name)) for name in reversed([*names]))), None)
+
+
+def split_in(names: Iterable[str]) -> str | None:
+    return next(filter(None, (SPLITS.get(fold(name)) for name in names)), None)
+
+
+def read_texts(
+    paths: Iterable[Path], root: Path, encoding: str | None, report: ImportReport
+) -> Iterator[tuple[Article, tuple[str, ...]]]:
+    """An article for each text file or pair of them, with the folders that it lies in."""
+    items = _pair(paths, root)
+
+    def read(path: Path | None) -> str:
+        return tidy(files.read_text(path, encoding)) if path else ""
+
+    sample = [read(parts.get("text") or parts["title"]) for _, parts in items[:SAMPLE_ROWS]]
+    if segmented := looks_segmented(sample):
+        report.note("already word-segmented, and kept so", root.name)
+    for name, parts in items:
+        title, text = read(parts.get("title")), read(parts.get("text"))
+        article = Article(id=name, title=title, text=text, segmented=segmented)
+        yield article, next(iter(parts.values())).relative_to(root).parts[:-1]
+
+
+def _pair(paths: Iterable[Path], root: Path) -> list[tuple[str, dict[str, Path]]]:
+    """Join files whose paths differ only in saying title or content, and name each item."""
+    stems = {p: tidy(str(PurePath(p.relative_to(root)).with_suffix("").as_posix())) for p in paths}
+    pairs: defaultdict[str, dict[str, Path]] = defaultdict(dict)
+    for path, stem in stems.items():
+        marks = list(_PART.finditer(stem))
+        role = "title" if marks and marks[-1]["title"] else "text"
+        key = "/".join(
+            filter(None, (part.strip("_-. ") for part in _PART.sub("", stem).split("/")))
+        )
+        if role in pairs[key]:
+            raise VnfakeError(f"{pairs[key][role]} and {path} name one article. Rename one.")
+        pairs[key][role] = path
+    items = []
+    for key, parts in pairs.items():
+        if len(parts) == 1:  # a lone file is a whole article, whatever its name
+            (path,) = parts.values()
+            key, parts = stems[path], {"text": path}
+        items.append((key, parts))
+    return items

@@ -1,0 +1,79 @@
+"""What the values of a label column mean. Words speak for themselves; 0 and 1 never do."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest.columns import FAKE_IF_YES, REAL_IF_YES, names_in
+from vnfake.ingest.options import ImportOptions
+from vnfake.ingest.tables import cell_text, fold
+from vnfake.store import Label
+
+_FAKE = "fake, fake news, unreliable, hoax, giả, tin giả, giả mạo, sai sự thật, không đáng tin cậy"
+_REAL = "real, real news, reliable, genuine, thật, tin thật, chính thống, đáng tin cậy"
+WORDS: dict[str, Label] = {
+    **dict.fromkeys(names_in(_FAKE), "fake"),
+    **dict.fromkeys(names_in(_REAL), "real"),
+}
+MISSING = frozenset(["", *names_in("n/a, nan, null, none, unlabelled, unlabeled")])
+UNDECIDED = frozenset(
+    names_in("unknown, unsure, unverified, misleading, mixed, chưa rõ, không rõ, chưa kiểm chứng")
+)
+_YES_NO = {"1": "0", "true": "false", "yes": "no", "y": "n", "co": "khong", "dung": "sai"}
+_OPPOSITE = _YES_NO | {no: yes for yes, no in _YES_NO.items()}
+_NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?")
+
+
+def value_key(cell: Any) -> str:
+    """What the spellings of a value share: ``Tin giả.`` and ``tin_gia``, or ``1`` and ``1.0``."""
+    text = cell_text(cell)
+    return f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else fold(text)
+
+
+def meanings(
+    where: str, column: str, samples: Mapping[str, str], options: ImportOptions
+) -> dict[str, Label | None]:
+    """The label for each value of a column. ``samples`` describes one row for each value's key."""
+    fake, real = ({*map(value_key, given)} for given in (options.fake_values, options.real_values))
+    if fake & real:
+        raise VnfakeError("--fake-value and --real-value name the same value. Drop one of them.")
+    known: dict[str, Label | None] = {**dict.fromkeys(MISSING | UNDECIDED), **WORDS}
+    if not fake and not real:
+        known |= _implied(fold(column), samples)
+    known.update(dict.fromkeys(fake, "fake"))
+    known.update(dict.fromkeys(real, "real"))
+
+    rest = [key for key in samples if key not in known]
+    if fake and real:
+        known.update(dict.fromkeys(rest))
+    elif len(rest) == 1 and _is_other_class(rest[0], fake or real, samples, known):
+        known[rest[0]] = "real" if fake else "fake"
+    elif rest:
+        shown = [*rest, *(key for key in samples if key not in rest and key not in MISSING)]
+        raise VnfakeError(
+            f"In {where}, the column {column!r} has values that do not say fake or real, and "
+            "data sets differ on what 0 and 1 mean. A row of each:\n"
+            + "".join(f"  {samples[key]}\n" for key in shown[:12])
+            + "Say which means fake, as in `--fake-value 1`. With --real-value too, any other "
+            "value is left unlabelled. --ignore-labels leaves them all out."
+        )
+    return {key: known[key] for key in samples}
+
+
+def _implied(column: str, samples: Mapping[str, str]) -> dict[str, Label]:
+    """What yes and no mean, where the column's name or its other word settles that."""
+    for names, yes, no in ((FAKE_IF_YES, "fake", "real"), (REAL_IF_YES, "real", "fake")):
+        if column in names_in(names):
+            return {key: WORDS[yes if key in _YES_NO else no] for key in _OPPOSITE}
+    return {"true": "real"} if samples.keys() - MISSING == {"fake", "true"} else {}
+
+
+def _is_other_class(
+    key: str, given: set[str], samples: Mapping[str, str], known: Mapping[str, Label | None]
+) -> bool:
+    """Whether the one unexplained value is the opposite of what the user named, and no typo."""
+    if _OPPOSITE.get(key) in given:
+        return True
+    explained = {other for other in samples if known.get(other)}
+    return bool(explained) and explained <= given

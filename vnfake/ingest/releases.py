@@ -1,0 +1,152 @@
+"""Reading vnfake's own releases, and what their writer must agree with the reader on."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest import files
+from vnfake.ingest.articles import SPLITS
+from vnfake.ingest.label_values import WORDS, value_key
+from vnfake.ingest.tables import Row, Table, cell_text
+from vnfake.store import LABELS, Article, ImportReport, Label, Provenance
+
+FORMAT = 1
+MANIFEST, CHECKSUMS = "release.json", "SHA256SUMS"
+GUARD = "'"  # before a spreadsheet cell that must not be read as a formula
+MARKS = ("content_hash", "assumed_label", "text_withheld")  # no other table has these columns
+
+Restore = Callable[[str, str | None], Article | None]  # finds a text by its hash or its URL
+
+
+def manifest(folder: Path) -> dict[str, Any] | None:
+    """What ``release.json`` says, if the folder is a release."""
+    try:
+        found = json.loads((folder / MANIFEST).read_bytes())
+        version = found["vnfake_release"]
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        return None
+    if version != FORMAT:
+        raise VnfakeError(
+            f"{folder} is a release of format {version}, and this vnfake reads format {FORMAT}. "
+            "Upgrade vnfake to open it."
+        )
+    return found
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    """The recorded hash of each file of a release."""
+    pairs = (line.rstrip().partition("  ") for line in files.lines(folder / CHECKSUMS))
+    return {name: digest for digest, _, name in pairs if name}
+
+
+def tables(folder: Path, about: dict[str, Any]) -> list[Path]:
+    """The files that hold a release's articles, once they are known to be as published."""
+    recorded = checksums(folder)
+    names = about.get("tables", [])
+    for name in {
+        *names,
+        *(name for name in recorded if name.endswith(("_title.txt", "_content.txt"))),
+    }:
+        path = _inside(folder, name)
+        if not path.is_file() or sha256(path) != recorded.get(name):
+            raise VnfakeError(
+                f"{path} is missing, or differs from {CHECKSUMS}. Copy the release again or, if "
+                f"you edited it, import {folder / names[0]} by name."
+            )
+    return [folder / name for name in names]
+
+
+def is_release_table(table: Table) -> bool:
+    return all(mark in table.columns for mark in MARKS)
+
+
+def read(
+    path: Path, table: Table, report: ImportReport, restore: Restore | None
+) -> Iterator[Article]:
+    """The articles of one of a release's tables, under the terms of the sets that it holds."""
+    about = manifest(path.parent) or manifest(path.parent.parent) or {}
+    for terms in about.get("imports", ()):
+        stated = Provenance(key="", name="", license=terms["license"], citation=terms["citation"])
+        report.provenance = report.provenance.under(stated)
+    guarded = files.plain_name(path).suffix.lower() in (".csv", ".xlsx")
+
+    for row in table.rows():
+        place = table.place(row.line)
+        cells = _rejoin(row) if guarded else row.cells
+        article = _article(cells, place)
+        if stem := cell_text(cells.get("file")):
+            title, text = (_inside(path.parent, f"{stem}_{p}.txt") for p in ("title", "content"))
+            article = replace(article, title=files.read_text(title), text=files.read_text(text))
+        if _is_true(cells.get("text_withheld")):
+            held = restore and restore(cell_text(cells["content_hash"]), article.url)
+            if not held:
+                report.skip("text withheld: `vnfake crawl --urls urls.txt`, then import", place)
+                continue
+            article = replace(article, title=held.title, text=held.text, segmented=held.segmented)
+        if not _is_true(cells.get("shareable")):
+            report.provenance = replace(report.provenance, shareable=False)
+        if _is_true(cells.get("disputed")) and not article.label:
+            yield from (replace(article, label=label) for label in LABELS)
+        else:
+            yield article
+
+
+def _article(cells: dict[str, Any], place: str) -> Article:
+    def text(name: str) -> str:
+        return str(cells.get(name) or "")
+
+    def label(name: str) -> Label | None:
+        if (key := value_key(cells.get(name))) and key not in WORDS:
+            raise VnfakeError(f"{place} has the {name} {text(name)!r}. Write fake or real.")
+        return WORDS.get(key)
+
+    try:
+        metadata = dict(json.loads(text("metadata") or "{}"))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise VnfakeError(f"{place} has metadata that is not a JSON object. Mend it.") from error
+    details: dict[str, Any] = {
+        name: text(name) or None for name in ("url", "source", "author", "published", "category")
+    }
+    return Article(
+        id=cell_text(cells.get("id")),
+        title=text("title"),
+        text=text("text"),
+        split=SPLITS.get(text("split")),
+        metadata=metadata,
+        segmented=_is_true(cells.get("segmented")),
+        label=label("label") or label("assumed_label"),
+        assumed=not label("label") and bool(label("assumed_label")),
+        **details,
+    )
+
+
+def _rejoin(row: Row) -> dict[str, Any]:
+    """Undo what a spreadsheet needed: guards, and long cells continued in ``text_2``..."""
+    cells = {
+        name: value.removeprefix(GUARD) if isinstance(value, str) else value
+        for name, value in row.cells.items()
+    }
+    for name in [name for name in cells if f"{name}_2" in cells]:
+        more = takewhile(cells.__contains__, (f"{name}_{n}" for n in count(2)))
+        cells[name] = "".join(str(cells[part]) for part in (name, *more))
+    return cells
+
+
+def _is_true(cell: Any) -> bool:
+    return value_key(cell) in ("true", "1")
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if ".." in Path(name).parts or Path(name).is_absolute():
+        raise VnfakeError(f"The release {folder} points outside itself, to {name}. Do not use it.")
+    return folder / name

@@ -1,0 +1,72 @@
+"""CSV and its kin, with whichever separator makes sense of the header."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from vnfake.ingest import files
+from vnfake.ingest.tables.table import (
+    HEAD,
+    Broken,
+    Cells,
+    Table,
+    column_names,
+    find_header,
+    header_rank,
+    name_cells,
+)
+
+SEPARATORS = ",;\t|"
+
+
+def read(path: Path, expected: frozenset[str], encoding: str | None) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE))
+    top = list(islice(files.lines(path, encoding), 5 * HEAD))
+
+    def attempt(separator: str) -> tuple[tuple[int, bool, int], str, Cells]:
+        head = [row for row in islice(_split(top, separator), HEAD) if not isinstance(row, Broken)]
+        header = find_header(head, expected)
+        fitting = sum(len(cells) == len(header[1]) for _, cells in head)
+        return (header_rank(header[1], expected), len(header[1]) > 1, fitting), separator, header
+
+    _, separator, header = max(map(attempt, SEPARATORS), key=lambda tried: tried[0])
+    return Table(
+        path.name,
+        column_names(header[1]),
+        lambda: name_cells(header, _split(files.lines(path, encoding), separator, len(header[1]))),
+    )
+
+
+def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Cells | Broken]:
+    """Records with the line that each starts on. A stray quote costs one line, not the rest."""
+    source = enumerate(lines, 1)
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def take() -> str | None:
+        numbered = again.popleft() if again else next(source, None)
+        if numbered is None:
+            return None
+        taken.append(numbered)
+        return numbered[1]
+
+    while True:
+        try:
+            for cells in csv.reader(
+                iter(take, None), delimiter=separator, skipinitialspace=True, strict=True
+            ):
+                yield taken[0][0], cells
+                taken.clear()
+            return
+        except csv.Error:
+            number, line = taken[0]
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+            # Tab-separated files are often written with no quoting, so their quotes are text.
+            cells = line.rstrip("\r\n").split(separator)
+            if separator == "\t" and len(cells) == width:
+                yield number, cells
+            else:
+                yield Broken(number, 'a quote (") is not closed, or not doubled inside a cell')

@@ -1,0 +1,93 @@
+"""JSON and JSON Lines. The contents decide which, since both are often called ``.json``."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest import files
+from vnfake.ingest.tables.table import Broken, Row, Table
+
+MAX_DEPTH = 32
+
+_WRAPPERS = ("data", "articles", "items", "records", "rows", "posts", "results", "news")
+
+
+def read(path: Path, encoding: str | None) -> Table:
+    records: Callable[[], Iterator[Row | Broken]] = partial(_json_lines, path, encoding)
+    unit = "line"
+    if _is_document(path, encoding):
+        records, unit = partial(_numbered, _items(_document(path, encoding))), "record"
+    columns = {name: None for row in records() if isinstance(row, Row) for name in row.cells}
+    return Table(path.name, list(columns), records, unit)
+
+
+def _is_document(path: Path, encoding: str | None) -> bool:
+    top = list(islice(filter(str.strip, files.lines(path, encoding)), 2))
+    if not top:
+        return False
+    if files.plain_name(path).suffix.lower() != ".json":
+        return top[0].lstrip().startswith("[")
+    return len(top) == 1 or isinstance(_parse(1, top[0]), Broken)
+
+
+def _document(path: Path, encoding: str | None) -> Any:
+    try:
+        return json.loads(files.read_text(path, encoding), strict=False)
+    except (ValueError, RecursionError) as error:
+        raise VnfakeError(f"{path} is not valid JSON ({error}). Mend it there.") from error
+
+
+def _items(document: Any) -> list[Any]:
+    """The records of a list, a wrapped list, one of pandas' layouts, or a single object."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    names, data = document.get("columns"), document.get("data")
+    if isinstance(names, list) and _all(list, data):
+        return [dict(zip(map(str, names), cells, strict=False)) for cells in document["data"]]
+    for name in document if len(document) == 1 else _WRAPPERS:
+        if _all(dict, document.get(name)):
+            return document[name]
+    values = list(document.values())
+    if _all(dict, values) and all(map(str.isdigit, values[0])):
+        return [{name: cells.get(n) for name, cells in document.items()} for n in values[0]]
+    if _all(dict, values):
+        return [{"id": key, **item} for key, item in document.items()]
+    if _all(list, values) and len(set(map(len, values))) == 1:
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    return [document]
+
+
+def _all(kind: type, values: Any) -> bool:
+    return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)
+
+
+def _numbered(items: Iterable[Any]) -> Iterator[Row | Broken]:
+    return (_row(number, item) for number, item in enumerate(items, 1))
+
+
+def _json_lines(path: Path, encoding: str | None) -> Iterator[Row | Broken]:
+    for number, line in enumerate(files.lines(path, encoding), 1):
+        if line and not line.isspace():
+            yield _parse(number, line)
+
+
+def _parse(number: int, line: str) -> Row | Broken:
+    try:
+        return _row(number, json.loads(line, strict=False))
+    except (ValueError, RecursionError) as error:
+        return Broken(number, f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})")
+
+
+def _row(number: int, item: Any) -> Row | Broken:
+    if not isinstance(item, dict):
+        return Broken(number, "not a JSON object")
+    level: list[Any] = [item]
+    for _ in range(MAX_DEPTH):
+        inner = (v for box in level for v in (box.values() if isinstance(box, dict) else box))
+        if not (level := [value for value in inner if isinstance(value, dict | list)]):
+            return Row(number, item)
+    return Broken(number, f"nested more than {MAX_DEPTH} deep")

@@ -1,0 +1,142 @@
+"""What every kind of table file is read into."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from vnfake.errors import VnfakeError
+from vnfake.text.normalize import tidy
+
+HEAD = 40  # the header is looked for in this many rows
+MAX_NAME = 100
+
+_SPREADSHEET_ERRORS = frozenset(("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"))
+
+
+class Row(NamedTuple):
+    """``line`` is where the row starts, from 1. Cells are as the file has them; some may lack."""
+
+    line: int
+    cells: dict[str, Any]
+
+
+class Broken(NamedTuple):
+    line: int
+    problem: str
+
+
+Cells = tuple[int, Sequence[Any]]  # a line number and the cells there, before they have names
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A table whose rows can be read any number of times. ``unit`` is what ``Row.line`` counts."""
+
+    name: str
+    columns: list[str]
+    records: Callable[[], Iterator[Row | Broken]]
+    unit: str = "line"
+    sheet: str | None = None
+
+    def find(self, *names: str) -> str | None:
+        """The first of ``names`` that is a column, whatever its case, accents or punctuation."""
+        spelled = {fold(column): column for column in reversed(self.columns)}
+        found = (name if name in self.columns else spelled.get(fold(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def place(self, line: int) -> str:
+        return f"{self.name} {self.unit} {line}"
+
+    def rows(self, skip: Callable[[str, str], None] | None = None) -> Iterator[Row]:
+        """The rows that are not blank.
+
+        Each broken row goes to ``skip(problem, place)``. Without ``skip``, they are listed in a
+        ``BrokenRows`` error after the last row.
+        """
+        broken = []
+        for record in self.records():
+            if isinstance(record, Row):
+                yield record
+            elif skip:
+                skip(record.problem, self.place(record.line))
+            else:
+                broken.append(f"  {self.unit} {record.line}: {record.problem}")
+        if broken:
+            listed = broken[:20] + [f"  and {len(broken) - 20:,} more"] * (len(broken) > 20)
+            raise BrokenRows("\n".join([f"{self.name} has broken rows. Mend them:", *listed]))
+
+
+class BrokenRows(VnfakeError):
+    """Some rows do not fit the table's format or its header."""
+
+
+def fold(name: str) -> str:
+    """What the spellings of a name share: ``Tiêu đề`` and ``tieu_de`` both give ``tieude``."""
+    letters = unicodedata.normalize("NFKD", name).lower().translate({0x111: "d", 0xF0: "d"})
+    return re.sub(r"[\W_]", "", letters)
+
+
+def cell_text(value: Any) -> str:
+    """A cell as tidy text. A missing value is empty, and the number 12.0 is ``12``."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    text = tidy(str(value))
+    return "" if text in _SPREADSHEET_ERRORS else text
+
+
+def filled(cell: Any) -> bool:
+    return cell is not None and cell != "" and not (isinstance(cell, str) and cell.isspace())
+
+
+def header_rank(cells: Sequence[Any], expected: frozenset[str]) -> int:
+    """How many expected names a row holds."""
+    return len({fold(c) for c in cells if isinstance(c, str) and len(c) <= MAX_NAME} & expected)
+
+
+def find_header(head: Sequence[Cells], expected: frozenset[str]) -> Cells:
+    """The first row with the most expected names; failing any, the first of the usual width."""
+    rows = [row for row in head if any(map(filled, row[1]))]
+    if not rows:
+        return 0, []
+    usual = Counter(sum(map(filled, cells)) for _, cells in rows).most_common(1)[0][0]
+    return max(
+        rows, key=lambda row: (header_rank(row[1], expected), sum(map(filled, row[1])) >= usual)
+    )
+
+
+def column_names(header: Sequence[Any]) -> list[str]:
+    """A name for each column. Twins get trailing spaces, so that both still answer to the name."""
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell_text(cell) or f"column {number}"
+        while name in names:
+            name += " "
+        names[name] = None
+    return list(names)
+
+
+def name_cells(header: Cells, rows: Iterable[Cells | Broken]) -> Iterator[Row | Broken]:
+    """The rows below a header, less blank ones and repeats of the header in joined files."""
+    start, titles = header
+    names = column_names(titles)
+    needed = max((n for n, title in enumerate(titles, 1) if filled(title)), default=0)
+    for row in rows:
+        if row[0] <= start:
+            continue
+        if isinstance(row, Broken):
+            yield row
+            continue
+        line, cells = row
+        if cells == titles or not any(map(filled, cells)):
+            continue
+        if len(cells) < needed or any(map(filled, cells[len(names) :])):
+            yield Broken(line, f"the header has {needed} cells and this row has {len(cells)}")
+        else:
+            yield Row(line, dict(zip(names, cells, strict=False)))

@@ -1,0 +1,98 @@
+"""What identifies a social account, and an article without it.
+
+Releases and saved models take their definition from here. The text of a post is left as it is.
+"""
+
+import re
+import unicodedata
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from vnfake.store.article import Article, content_key, outlet
+
+_SITES = (
+    "facebook.com fb.com fb.me fb.watch fbcdn.net messenger.com instagram.com threads.net "
+    "threads.com twitter.com x.com t.co twimg.com tiktok.com youtube.com youtu.be zalo.me t.me "
+    "telegram.me reddit.com linkedin.com bsky.app weibo.com lotus.vn gapo.vn"
+)
+_SOCIAL = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _SITES.split()))})(?![\w-])", re.I)
+_PLATFORM = re.compile(r"\b(?:facebook|fb|fanpage|tiktok|youtube|zalo|twitter|instagram)\b", re.I)
+_VIDEO = re.compile(r"https?://(?:(?:www\.|m\.)?youtube\.com/watch\?v=|youtu\.be/)[\w-]+")
+_HOST = re.compile(r"(?:https?://)?(?:[\w-]+\.)+[a-z]{2,}(?:[/:?#]\S*)?|https?://\S+", re.I)
+_PAGE_AND_POST = re.compile(r"\d{9,}_\d{6,}")  # Facebook's post ids start with the account's
+
+_ACCOUNT = re.compile(
+    r"\b(?:user\w*|account\w*|uid|fbid|handle|nick\w*|screen ?name|display ?name|full ?name|"
+    r"fanpage\w*|page ?(?:id|name|url)|group ?(?:id|name|url)|channel\w*|profile\w*|poster|"
+    r"posted by|shared by|owner\w*|sender\w*|creator\w*|author\w*|commenter\w*|mention\w*|"
+    r"e ?mail|phone|(?:from|fb|facebook|zalo|twitter|tiktok) (?:id|name)|tai ?khoan|"
+    r"nguoi ?(?:dang|dung|viet|chia se)|tac ?gia|ho (?:va )?ten|ten (?:trang|nhom|kenh))\b|"
+    r"^(?:page|group|from|name|ten|trang|nhom|kenh|fb|facebook|zalo|twitter|tiktok)$"
+)
+_MEASURE = re.compile(r"\b(?:count|num|number|total|verified|age|so luong|so luot)\b")
+
+
+@lru_cache(maxsize=4096)
+def names_account(column: str) -> bool:
+    """Whether a metadata column holds a social account's name or id.
+
+    >>> [names_account(name) for name in ("user_name", "Người đăng", "user_followers_count")]
+    [True, True, False]
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower().replace("đ", "d")
+    bare = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode()
+    words = " ".join(re.findall("[a-z]+", bare))
+    return bool(_ACCOUNT.search(words)) and not _MEASURE.search(words)
+
+
+def is_host(text: str) -> bool:
+    """Whether the text is a domain or a URL, and not a name."""
+    return bool(_HOST.fullmatch(text))
+
+
+def is_social(text: str) -> bool:
+    """Whether the text holds the address of a social site."""
+    return bool(_SOCIAL.search(text))
+
+
+def anonymous(article: Article) -> Article:
+    """The article without the columns, addresses, author, source or id that name an account."""
+    url, source, author = article.url or "", article.source or "", article.author or ""
+    from_outlet = any(is_host(place) and not is_social(place) for place in (url, source))
+    is_post = (
+        is_social(f"{outlet(url)} {source}")
+        or bool(_PLATFORM.search(source))
+        or (not from_outlet and (not article.title or any(map(names_account, article.metadata))))
+    )
+    if is_post and not is_host(source):
+        source = platform[0] if (platform := _PLATFORM.search(source)) else ""
+    elif is_social(source):
+        source = outlet(source) or ""
+    if is_post or _points_to_account(author) or author.startswith("@"):
+        author = ""
+    return replace(
+        article,
+        id=content_key(article.content)[:16] if _points_to_account(article.id) else article.id,
+        url=None if _points_to_account(url) else article.url,
+        source=source or None,
+        author=author or None,
+        metadata=_scrubbed(article.metadata),
+    )
+
+
+def _points_to_account(text: str) -> bool:
+    if _VIDEO.fullmatch(text) or _SOCIAL.fullmatch(text):
+        return False
+    return is_social(text) or bool(_PAGE_AND_POST.match(text))
+
+
+def _scrubbed(value: Any) -> Any:
+    def harmless(inner: Any) -> bool:
+        return not (isinstance(inner, str) and _points_to_account(inner))
+
+    if isinstance(value, dict):
+        return {n: _scrubbed(v) for n, v in value.items() if not names_account(n) and harmless(v)}
+    if isinstance(value, list):
+        return [_scrubbed(inner) for inner in value if harmless(inner)]
+    return value

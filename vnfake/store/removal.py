@@ -1,0 +1,29 @@
+"""Taking an import out of the corpus again."""
+
+import sqlite3
+
+from vnfake.errors import VnfakeError
+from vnfake.store import labels
+from vnfake.store.article import Provenance
+
+
+def remove(db: sqlite3.Connection, origin: Provenance, drop_labels: bool) -> int:
+    """Delete an import's copies and labels, and the articles that have no other copy."""
+    (row,) = db.execute("SELECT id FROM imports WHERE key = ?", (origin.key,)).fetchone()
+    held = db.execute("SELECT DISTINCT article FROM copies WHERE import = ?", (row,)).fetchall()
+    db.execute("DELETE FROM imports WHERE id = ?", (row,))
+    removed = checked = 0
+    for (seq,) in held:
+        if db.execute("SELECT 1 FROM copies WHERE article = ?", (seq,)).fetchone():
+            labels.settle(db, seq)
+            continue
+        by_people = labels.history(db, seq)  # those of its copies went with the import
+        checked += bool(by_people and by_people[-1].label)
+        db.execute("DELETE FROM articles WHERE seq = ?", (seq,))
+        removed += 1
+    if checked and not drop_labels:
+        raise VnfakeError(
+            f"You labelled {checked:,} of the articles that only {origin.name} holds, so nothing "
+            "was removed. Save the labels with `vnfake export`, then add --drop-labels."
+        )
+    return removed
