@@ -19,6 +19,7 @@ from vnfake.errors import VnfakeError
 
 if TYPE_CHECKING:
     import numpy as np
+    import scipy.sparse as sp
 
 VERSION = 1
 
@@ -94,3 +95,19 @@ def pack_strings(strings: list[str]) -> np.ndarray:
 
 def unpack_strings(packed: np.ndarray) -> list[str]:
     return json.loads(packed.tobytes())
+
+
+def pack_sparse(name: str, matrix: sp.csr_matrix) -> dict[str, np.ndarray]:
+    import numpy as np
+
+    parts = {part: getattr(matrix, part) for part in ("data", "indices", "indptr", "shape")}
+    return {f"{name}.{part}": np.asarray(value) for part, value in parts.items()}
+
+
+def unpack_sparse(name: str, arrays: Mapping[str, np.ndarray]) -> sp.csr_matrix:
+    import scipy.sparse as sp
+
+    *parts, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))
+    matrix = sp.csr_matrix(tuple(parts), tuple(shape))
+    matrix.check_format()
+    return matrix

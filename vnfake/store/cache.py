@@ -8,8 +8,6 @@ from pathlib import Path
 
 from vnfake.store.database import connect, transaction
 
-COMMIT_EVERY = 256
-
 _SCHEMA = "CREATE TABLE results (key BLOB PRIMARY KEY, value BLOB NOT NULL);"
 
 
@@ -18,6 +16,7 @@ def cached(
     recipe: str,
     texts: Sequence[str],
     compute: Callable[[list[str]], Iterable[bytes]],
+    commit_every: int = 256,
 ) -> list[bytes]:
     """One result for each text, computing only those that ``recipe`` has never been run on.
 
@@ -31,7 +30,7 @@ def cached(
             found.update(db.execute("SELECT key, value FROM results WHERE key = ?", (key,)))
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
         results = zip(missing, compute(list(missing.values())) if missing else (), strict=True)
-        while batch := list(islice(results, COMMIT_EVERY)):
+        while batch := list(islice(results, commit_every)):
             with transaction(db):
                 db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", batch)
             found.update(batch)

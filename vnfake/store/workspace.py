@@ -8,8 +8,6 @@ from typing import Self
 from vnfake.errors import VnfakeError
 from vnfake.store.corpus import Corpus
 
-NO_ARTICLES = "has no articles. Run `vnfake import vfnd`, `vnfake import FILE` or `vnfake crawl`."
-
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
@@ -40,9 +38,16 @@ class Workspace:
 
     def corpus(self, *, create: bool = False) -> Corpus:
         """Open the corpus. Unless ``create`` is set, refuse one that is missing or empty."""
-        if not create and self.is_empty():
-            raise VnfakeError(f"The workspace {self.path} {NO_ARTICLES}")
+        if not create:
+            self.require_articles()
         return Corpus(self.corpus_file)
+
+    def require_articles(self) -> None:
+        if self.is_empty():
+            raise VnfakeError(
+                f"The workspace {self.path} has no articles. Run `vnfake import vfnd`, "
+                "`vnfake import FILE` or `vnfake crawl` first."
+            )
 
     def is_empty(self) -> bool:
         if not self.corpus_file.exists():

@@ -1,0 +1,89 @@
+"""The command line. Each command parses, calls one library function and prints.
+
+Commands import the library inside their bodies, so that ``--help`` loads nothing heavy.
+"""
+
+import logging
+import sqlite3
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vnfake import __version__
+from vnfake.commands.build_graph import build_graph
+from vnfake.commands.crawl import crawl
+from vnfake.commands.export import export
+from vnfake.commands.import_ import import_
+from vnfake.commands.status import status
+from vnfake.errors import VnfakeError
+from vnfake.store import Workspace
+
+
+class _Commands(click.Group):
+    """Lists commands in working order, and turns expected failures into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when a pager or `head` stops reading
+        except VnfakeError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            where = f" ({error.filename})" if error.filename else ""
+            raise click.ClickException(
+                f"{error.strerror or error}{where}. Check the path, its permissions and the "
+                "free disk space, then run the command again."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise click.ClickException(
+                f"The workspace's database failed: {error}. Check the free disk space and that "
+                "no other command is writing to it, then run the command again."
+            ) from error
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        click.echo(prefix + record.getMessage(), err=True)
+
+
+_HANDLER = _Stderr()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--dir",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The workspace.  [default: $VNFAKE_DIR, else ./vnfake-data]",
+)
+@click.version_option(__version__, prog_name="vnfake")
+@click.pass_context
+def main(ctx: click.Context, folder: Path | None) -> None:
+    """Classify Vietnamese news as fake or real from few labels.
+
+    \b
+    Example:
+      vnfake import vfnd
+      vnfake build-graph --k 5
+      vnfake train --labeled 0.5
+      vnfake predict
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log = logging.getLogger("vnfake")
+    log.setLevel(logging.INFO)
+    log.addHandler(_HANDLER)
+    log.propagate = False
+    ctx.obj = Workspace.at(folder)
+
+
+for _command in (crawl, import_, status, build_graph, export):
+    main.add_command(_command)

@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+import math
+from typing import Any
+
+import click
+
+
+class _Share(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        share = super().convert(value, param, ctx)
+        if math.isnan(share):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return share
+
+
+LABELED_SHARE = _Share(0, 0.7, min_open=True)
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, help="Random seed."
+)
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    show_default=True,
+    help="Where to train; auto takes CUDA when it is present.",
+)

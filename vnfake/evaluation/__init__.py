@@ -1,0 +1,1 @@
+"""Splits, metrics, comparisons and audits: what a score means."""

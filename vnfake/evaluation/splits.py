@@ -1,0 +1,117 @@
+"""Which labels a model may see, and which it is tested on.
+
+30% of the checked articles, stratified, are the test set. ``labeled`` is the share of all checked
+articles whose labels are visible; it comes out of the rest. A group of near-copies is never
+divided between the two. With one seed, the test set is the same for every share.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vnfake.errors import VnfakeError
+from vnfake.store import LABELS, Article
+
+TEST_SHARE = 0.3
+MAX_LABELED = 0.7
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers. ``overlap`` counts test articles with a near-copy among the visible ones."""
+
+    visible: np.ndarray
+    test: np.ndarray
+    overlap: int = 0
+
+
+def classes(articles: Sequence[Article], *, assumed: bool = False) -> np.ndarray:
+    """1 for fake, 0 for real, else -1: of the checked labels, or of the assumed ones."""
+    return np.array(
+        [
+            LABELS.index(a.label) if a.label and a.assumed == assumed else UNLABELLED
+            for a in articles
+        ],
+        np.int64,
+    )
+
+
+def take(
+    rows: np.ndarray, y: np.ndarray, groups: np.ndarray, wanted: np.ndarray, seed: int
+) -> np.ndarray:
+    """Whole groups of ``rows`` in seeded order, up to ``wanted[c]`` articles of each class c."""
+    _, member = np.unique(groups[rows], return_inverse=True)
+    sizes = np.zeros((member.max(initial=-1) + 1, 2), np.int64)
+    np.add.at(sizes, (member, y[rows]), 1)
+    left, chosen = wanted.tolist(), np.zeros(len(sizes), bool)
+    for group in np.random.default_rng(seed).permutation(len(sizes)):
+        real, fake = sizes[group]
+        if real <= left[0] and fake <= left[1]:
+            left, chosen[group] = [left[0] - real, left[1] - fake], True
+    return rows[chosen[member]]
+
+
+def quota(y: np.ndarray, share: float) -> np.ndarray:
+    """How many checked articles of each class make up ``share`` of them; one at least."""
+    return np.maximum(np.round(np.bincount(y[y >= 0], minlength=2) * share), 1).astype(np.int64)
+
+
+def random_split(y: np.ndarray, groups: np.ndarray, labeled: float, seed: int) -> Split:
+    test = take(np.flatnonzero(y >= 0), y, groups, quota(y, TEST_SHARE), seed)
+    return _around(test, y, groups, labeled, seed)
+
+
+def given_split(
+    articles: Sequence[Article], y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
+) -> Split | None:
+    """The data's own test side, if it has one, with any overlap counted instead of removed."""
+    own = np.array([article.split == "test" for article in articles])
+    test, rest = np.flatnonzero(own & (y >= 0)), np.flatnonzero(~own & (y >= 0))
+    if not len(test) or not len(rest):
+        return None
+    visible = take(rest, y, groups, quota(y, labeled), seed)
+    return Split(visible, test, int(np.isin(groups[test], groups[visible]).sum()))
+
+
+def time_split(
+    articles: Sequence[Article], y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
+) -> Split:
+    """Test on the latest 30% of the dated articles, and learn from earlier days only."""
+    days = np.array([(article.published or "")[:10] for article in articles])
+    dated = np.flatnonzero((y >= 0) & (days != ""))
+    if len(set(days[dated])) < 2:
+        raise VnfakeError("Too few labelled articles have a date to split by time.")
+    cut = np.sort(days[dated])[int(len(dated) * (1 - TEST_SHARE))]
+    only_dated = np.where(days != "", y, UNLABELLED)
+    return _around(dated[days[dated] >= cut], only_dated, groups, labeled, seed)
+
+
+def source_splits(
+    sources: np.ndarray, y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
+) -> list[Split]:
+    """Hold out each source in turn; the results are pooled into one score.
+
+    Sources with under a twentieth of the articles are held out in batches of about that size.
+    """
+    checked = np.flatnonzero((y >= 0) & (sources != ""))
+    names, sizes = np.unique(sources[checked], return_counts=True)
+    if len(names) < 2:
+        raise VnfakeError("The labelled articles name fewer than two sources to hold out.")
+    enough = len(checked) / 20
+    batches = [[name] for name in names[sizes >= enough]]
+    small = np.random.default_rng(seed).permutation(np.flatnonzero(sizes < enough))
+    batch_of = np.cumsum(sizes[small]) // enough
+    batches += [list(names[small[batch_of == batch]]) for batch in np.unique(batch_of)]
+    tests = (checked[np.isin(sources[checked], batch)] for batch in batches)
+    return [_around(test, y, groups, labeled, seed) for test in tests]
+
+
+def _around(
+    test: np.ndarray, y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
+) -> Split:
+    if not 0 < labeled <= MAX_LABELED:
+        raise ValueError(f"labeled must be above 0 and at most {MAX_LABELED}, not {labeled}")
+    rest = np.flatnonzero((y >= 0) & ~np.isin(groups, groups[test]))
+    return Split(take(rest, y, groups, quota(y, labeled), seed + 1), test)

@@ -1,0 +1,161 @@
+"""Bringing a workspace's graph up to date with as little work as gives the right one."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import scipy.sparse as sp
+from filelock import FileLock, Timeout
+
+from vnfake.errors import VnfakeError
+from vnfake.graph.fit import fit_lexicon
+from vnfake.graph.graph import REMEDY, Graph, GraphSettings, lexicon_arrays, lexicon_from
+from vnfake.graph.search import sampled_recall, search_added, search_all
+from vnfake.store import Article, Workspace, artefact
+from vnfake.store.segments import segmented
+from vnfake.text.lexicon import Lexicon, Tokens
+from vnfake.text.segment import words
+from vnfake.wmd import Index, Neighbors
+
+MAX_K = 100
+OUTGROWN = 1.5  # refit once the corpus is this many times the one that the lexicon was fitted on
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    """``action`` is ``fitted``, ``extended``, ``searched`` or ``reused``; ``reason`` says why."""
+
+    action: str
+    reason: str
+    articles: int
+    words: int
+    k: int
+    exact: bool
+    isolated: list[str]
+    recall: float | None
+
+
+def build_graph(
+    workspace: Workspace,
+    k: int = 5,
+    *,
+    weights: str = "tfidf",
+    vectors: Path | None = None,
+    seed: int = 0,
+    exact: bool = True,
+    refit: bool = False,
+) -> BuildReport:
+    """Link each article to its ``k`` nearest under Word Mover's Distance, and store the graph."""
+    if not 1 <= k <= MAX_K:
+        raise ValueError(f"k must be from 1 to {MAX_K}, not {k}")
+    if weights not in ("tfidf", "counts"):
+        raise ValueError(f"weights must be 'tfidf' or 'counts', not {weights!r}")
+    settings = GraphSettings(weights, _file_hash(vectors) if vectors else None, seed, exact)
+    with workspace.corpus() as corpus, corpus.transaction():
+        articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
+    if len(articles) < 2:
+        raise VnfakeError("A graph needs at least two articles. Import more.")
+    keys = [hashlib.sha256(a.content.encode()).hexdigest()[:16] for a in articles]
+
+    with _scratch(workspace) as scratch:
+        old = _stored(workspace)
+        reason = "asked to refit" if refit else _why_refit(old, keys, settings)
+        if old and not reason:
+            lexicon, fitted_on = old.lexicon, old.fitted_on
+            added = map(words, segmented(articles[len(old.ids) :], workspace.cache_file))
+            counts = sp.vstack([old.counts, lexicon.count(added)], format="csr")
+        else:
+            old, fitted_on = None, len(articles)
+            recipe = f"{fingerprint} {settings}"
+            lexicon, counts = _fit(workspace, articles, settings, vectors, scratch, recipe)
+        action, why, found = _neighbors(old, lexicon, counts, k, exact, scratch)
+        ids = [article.id for article in articles]
+        graph = Graph(ids, keys, lexicon, counts, *found, k, settings, fitted_on)
+        graph.save(workspace.graph_file, fingerprint)
+
+    index = None if exact else Index(graph.weights, lexicon.unit_vectors)
+    return BuildReport(
+        action="fitted" if reason else action,
+        reason=reason or why,
+        articles=len(ids),
+        words=len(lexicon.words),
+        k=k,
+        exact=exact,
+        isolated=graph.isolated,
+        recall=sampled_recall(index, graph.indices) if index else None,
+    )
+
+
+def _why_refit(old: Graph | None, keys: list[str], settings: GraphSettings) -> str | None:
+    if old is None:
+        return "there was no graph"
+    if replace(old.settings, exact=settings.exact) != settings:
+        return "the weights, vectors or seed changed"
+    if keys[: len(old.keys)] != old.keys:
+        return "articles were removed or changed"
+    if len(keys) > OUTGROWN * old.fitted_on:
+        return f"the corpus has outgrown vectors fitted on {old.fitted_on:,} articles"
+    return None
+
+
+def _fit(
+    workspace: Workspace,
+    articles: Sequence[Article],
+    settings: GraphSettings,
+    vectors: Path | None,
+    scratch: Path,
+    recipe: str,
+) -> tuple[Lexicon, sp.csr_matrix]:
+    """Fit a lexicon, unless an interrupted build left the very one."""
+    tokens = Tokens.of(map(words, segmented(articles, workspace.cache_file)))
+    draft = scratch / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.npz"
+    try:
+        lexicon = lexicon_from(artefact.load(draft, REMEDY)[1])
+    except (FileNotFoundError, artefact.DamagedArtefact):
+        lexicon = fit_lexicon(tokens, settings, vectors)
+        artefact.save(draft, {}, lexicon_arrays(lexicon))
+    return lexicon, tokens.restricted(lexicon.words).counts()
+
+
+def _neighbors(
+    old: Graph | None, lexicon: Lexicon, counts: sp.csr_matrix, k: int, exact: bool, scratch: Path
+) -> tuple[str, str, Neighbors]:
+    weights = lexicon.weigh(counts)
+    if old and old.depth >= k and old.settings.exact == exact:
+        found = Neighbors(old.searched_indices, old.searched_distances)
+        if added := counts.shape[0] - len(old.ids):
+            found = search_added(found, weights, lexicon.unit_vectors, exact)
+            return "extended", f"{added:,} new in the corpus", found
+        return "reused", "the stored search holds these neighbours", found
+    recipe = hashlib.sha256()
+    for array in (weights.indptr, weights.indices, weights.data, lexicon.vectors):
+        recipe.update(array.tobytes())
+    index = Index(weights, lexicon.unit_vectors)
+    found = search_all(index, k, exact, scratch / "blocks.sqlite", recipe.hexdigest())
+    return "searched", "the stored search had a smaller K or another precision", found
+
+
+def _stored(workspace: Workspace) -> Graph | None:
+    with suppress(FileNotFoundError, artefact.DamagedArtefact):
+        return Graph.load(workspace.graph_file)
+    return None
+
+
+@contextmanager
+def _scratch(workspace: Workspace) -> Iterator[Path]:
+    """A folder for one build at a time, which outlives only a build that did not finish."""
+    folder = workspace.path / "unfinished-graph"
+    try:
+        with FileLock(workspace.path / ".graph.lock", timeout=0):
+            yield folder
+            shutil.rmtree(folder, ignore_errors=True)
+    except Timeout:
+        raise VnfakeError(f"Another `{REMEDY}` is running here. Wait for it to end.") from None
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,45 @@
+"""Fitting a lexicon to a corpus."""
+
+from pathlib import Path
+
+import numpy as np
+
+from vnfake import glove
+from vnfake.errors import VnfakeError
+from vnfake.graph.graph import GraphSettings
+from vnfake.progress import track
+from vnfake.text.lexicon import Lexicon, Tokens, inverse_document_frequency, stop_words
+from vnfake.text.vectors import read_vectors
+
+MIN_COUNT = 2  # a word seen once can get no vector worth having
+
+
+def fit_lexicon(tokens: Tokens, settings: GraphSettings, vectors_file: Path | None) -> Lexicon:
+    """Stop words help GloVe as contexts, and are then dropped."""
+    if vectors_file:
+        words, vectors = read_vectors(vectors_file, set(tokens.words) - stop_words())
+    else:
+        words = tokens.frequent(MIN_COUNT)
+        vectors = _glove(tokens.restricted(words), settings.seed)
+    kept = [n for n, word in enumerate(words) if word not in stop_words()]
+    if not kept:
+        raise VnfakeError("Only stop words occur more than once. Import more or longer articles.")
+    words = [words[n] for n in kept]
+    if settings.weights == "counts":
+        return Lexicon(words, vectors[kept], np.ones(len(words)))
+    idf = inverse_document_frequency(tokens.restricted(words).counts())
+    return Lexicon(words, vectors[kept], idf)
+
+
+def _glove(tokens: Tokens, seed: int) -> np.ndarray:
+    # A large corpus updates each word often enough in fewer passes.
+    epochs = int(np.clip(25e6 / max(len(tokens.numbers), 1), 10, 25))
+    with track("Training GloVe", epochs) as advance:
+        return glove.train(
+            tokens.numbers,
+            tokens.starts,
+            len(tokens.words),
+            epochs=epochs,
+            seed=seed,
+            on_epoch=lambda _: advance(1),
+        )

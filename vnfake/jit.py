@@ -1,0 +1,34 @@
+"""How compiled kernels are declared and run on all cores."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numba
+from threadpoolctl import threadpool_limits
+
+from vnfake.resources import cores
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+ParallelMap = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+def kernel(function: _F) -> _F:
+    """Compile on first use, keep the result on disk, and run without the interpreter lock.
+
+    Sums may be reordered so that they vectorise; infinities and NaNs keep their meaning.
+    """
+    flags = {"reassoc", "contract", "nsz", "arcp"}
+    return numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")(function)
+
+
+@contextmanager
+def parallel(threads: int | None = None) -> Iterator[ParallelMap]:
+    """Yield an ordered ``map`` over threads. Ctrl-C drops the tasks that have not started."""
+    pool = ThreadPoolExecutor(threads or cores())
+    with threadpool_limits(1, user_api="blas"):
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
