@@ -1,0 +1,61 @@
+"""Scores on held-out articles, and their uncertainty. Fake is the positive class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+
+METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc")
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Precision, recall and F1 are the fake class's. ``auc`` is None where one class is absent."""
+
+    n: int
+    accuracy: float
+    precision: float
+    recall: float
+    f1: float
+    macro_f1: float
+    auc: float | None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its 95% interval, which is None for a single value."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+def score(y: np.ndarray, p_fake: np.ndarray) -> Scores:
+    """Score ``p_fake`` against 0/1 labels, calling fake whatever is above one half."""
+    called = (p_fake > 0.5).astype(int)
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        y, called, labels=[0, 1], zero_division=0
+    )
+    return Scores(
+        n=len(y),
+        accuracy=float(np.mean(called == y)),
+        precision=float(precision[1]),
+        recall=float(recall[1]),
+        f1=float(f1[1]),
+        macro_f1=float(f1.mean()),
+        auc=float(roc_auc_score(y, p_fake)) if 0 < y.sum() < len(y) else None,
+    )
+
+
+def estimate(values: Sequence[float]) -> Estimate:
+    """Student's t interval of the mean over seeds; pass differences for a paired interval.
+
+    It covers the luck of the split and of training on this data set, not other data.
+    """
+    mean = float(np.mean(values))
+    if len(values) < 2:
+        return Estimate(mean, None, None)
+    half = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+    return Estimate(mean, mean - half, mean + half)

@@ -1,0 +1,1 @@
+"""The classifiers, their features, and the one loop that trains networks."""

@@ -1,0 +1,101 @@
+"""Vectors for texts from a Hugging Face encoder."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vnfake.errors import VnfakeError
+from vnfake.progress import track
+from vnfake.store.cache import cached
+
+MAX_TOKENS = 256  # in one chunk; PhoBERT takes no more, and attention is quadratic
+_TEXTS_AT_ONCE = 256
+_TOKENS_AT_ONCE = 4096
+
+
+def expects_segmented(name: str) -> bool:
+    """PhoBERT and its offspring were trained on text with ``_`` between a word's syllables."""
+    return "phobert" in name.lower() or _config(name).tokenizer_class == "PhobertTokenizer"
+
+
+def encode(
+    texts: Sequence[str], name: str, cache_file: Path | None = None, device: str = "cpu"
+) -> np.ndarray:
+    """The mean of the last layer over all of a text's tokens, texts x dimensions.
+
+    ``name`` is a model on the hub or a folder. A long text is read in chunks, never cut off.
+    """
+
+    def compute(missing: list[str]) -> Iterator[bytes]:
+        with track(f"Encoding with {name}", len(missing)) as advance:
+            for start in range(0, len(missing), _TEXTS_AT_ONCE):
+                vectors = _encode(missing[start : start + _TEXTS_AT_ONCE], name, device)
+                advance(len(vectors))
+                yield from (vector.astype("<f4").tobytes() for vector in vectors)
+
+    recipe = f"encode 1, {name}, {_revision(name)}"
+    rows = cached(cache_file, recipe, texts, compute) if cache_file else compute(list(texts))
+    return np.stack([np.frombuffer(row, "<f4") for row in rows])
+
+
+def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
+    import torch
+
+    tokenizer, model = _load(name, device)
+    room = min(MAX_TOKENS, tokenizer.model_max_length) - 2
+    first, *_, last = tokenizer("")["input_ids"]
+    chunks = [
+        (owner, [first, *part.tolist(), last])
+        for owner, ids in enumerate(tokenizer(texts, add_special_tokens=False)["input_ids"])
+        for part in np.array_split(np.array(ids, np.int64), max(-(-len(ids) // room), 1))
+    ]
+    chunks.sort(key=lambda chunk: len(chunk[1]))
+    batch_of = iter(np.cumsum([len(ids) for _, ids in chunks]) // _TOKENS_AT_ONCE)
+    sums, sizes = np.zeros((len(texts), model.config.hidden_size)), np.zeros((len(texts), 1))
+    for _, batch in groupby(chunks, lambda _: next(batch_of)):
+        owners, ids = zip(*batch, strict=True)
+        inputs = tokenizer.pad({"input_ids": list(ids)}, return_tensors="pt").to(device)
+        with torch.inference_mode():
+            states = model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+        np.add.at(sums, list(owners), states.sum(dim=1).cpu().numpy())
+        np.add.at(sizes[:, 0], list(owners), list(map(len, ids)))
+    return sums / sizes
+
+
+def _revision(name: str) -> str:
+    """What changes when the weights behind a name do."""
+    if Path(name).is_dir():
+        return str(sorted((p.name, p.stat().st_mtime_ns) for p in Path(name).iterdir()))
+    return str(getattr(_config(name), "_commit_hash", None))
+
+
+@lru_cache(maxsize=4)
+def _config(name: str) -> Any:
+    return _pretrained("AutoConfig", name)
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, device: str) -> tuple[Any, Any]:
+    model = _pretrained("AutoModel", name, dtype="float32")
+    return _pretrained("AutoTokenizer", name), model.to(device).eval()
+
+
+def _pretrained(kind: str, name: str, **options: Any) -> Any:
+    try:
+        import transformers
+    except ImportError:
+        raise VnfakeError('Encoders need an extra: pip install ".[encoders]" in a clone.') from None
+    transformers.logging.set_verbosity(logging.ERROR)
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        raise VnfakeError(
+            f"Could not load the encoder {name}: {str(error).splitlines()[0]} Check the name and "
+            "the connection, or give a folder that holds the model."
+        ) from error

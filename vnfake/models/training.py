@@ -1,0 +1,83 @@
+"""The training loop of every network in vnfake."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean
+
+import torch
+
+from vnfake.errors import VnfakeError
+from vnfake.progress import track
+
+Readings = Mapping[str, float]
+History = dict[str, list[float]]  # a value for each epoch, under names such as "training loss"
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    """``auto`` is CUDA when it is present."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and not torch.cuda.is_available():
+        raise VnfakeError("torch finds no CUDA device. Use --device cpu, or install a CUDA build.")
+    return torch.device(name)
+
+
+def optimize(
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    batches: Callable[[], Iterable[tuple[torch.Tensor, Readings]]],
+    epochs: int,
+    *,
+    validate: Callable[[], Readings] | None = None,
+    patience: int | None = None,
+) -> History:
+    """Take one step for each ``(loss, readings)`` that ``batches`` yields, epoch after epoch.
+
+    ``validate`` runs after each epoch, without gradients, and its readings include ``loss``. With
+    ``patience``, training stops after that many epochs with no better validation loss, and the
+    best weights are put back. The network is left in evaluation mode.
+    """
+    history: History = defaultdict(list)
+    best_loss, best_epoch, best_weights = float("inf"), 0, None
+    with track("Training", epochs) as advance:
+        for epoch in range(epochs):
+            network.train()
+            for name, value in _epoch(optimizer, batches()).items():
+                history[f"training {name}"].append(value)
+            advance(1)
+            if validate is None:
+                continue
+            network.eval()
+            with torch.no_grad():
+                readings = validate()
+            for name, value in readings.items():
+                history[f"validation {name}"].append(value)
+            if patience is None:
+                continue
+            if readings["loss"] < best_loss:
+                best_loss, best_epoch = readings["loss"], epoch
+                best_weights = copy.deepcopy(network.state_dict())
+            elif epoch - best_epoch >= patience:
+                break
+    if best_weights:
+        network.load_state_dict(best_weights)
+    network.eval()
+    return dict(history)
+
+
+def _epoch(
+    optimizer: torch.optim.Optimizer, batches: Iterable[tuple[torch.Tensor, Readings]]
+) -> Readings:
+    seen = defaultdict(list)
+    for loss, readings in batches:
+        if not loss.isfinite():
+            raise VnfakeError(
+                "The training loss is not finite. Check the features for huge values."
+            )
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        for name, value in {"loss": loss.item(), **readings}.items():
+            seen[name].append(value)
+    return {name: fmean(values) for name, values in seen.items()}
