@@ -1,0 +1,114 @@
+"""Trying a few pages of each site, to say which part of its profile broke. Nothing is stored."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from vnfake.crawl.client import Client
+from vnfake.crawl.dates import VIETNAM
+from vnfake.crawl.extract import NotAnArticle, extract
+from vnfake.crawl.fields import CHECKED
+from vnfake.crawl.finder import Finder
+from vnfake.crawl.options import BadOption, Options, Period, Plan
+from vnfake.crawl.policy import Dropped, FetchError
+from vnfake.crawl.profile import Profile
+from vnfake.crawl.report import SiteReport
+
+PAGES = 3  # articles to read
+MOST_TRIES = 10  # pages to fetch for them
+ARCHIVE_LISTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """``part`` is a key of the profile, or ``site`` where the site could not be reached."""
+
+    part: str
+    ok: bool
+    detail: str
+
+
+@dataclass(slots=True)
+class SiteCheck:
+    site: str
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def broken(self) -> list[str]:
+        return [finding.part for finding in self.findings if not finding.ok]
+
+
+def check(options: Options) -> list[SiteCheck]:
+    """The archive is tried too if the options give a period, and else for the last weeks."""
+    if options.urls:
+        raise BadOption("--check tries the sites' own lists. Leave out --urls.")
+    plan = Plan(options)
+
+    async def check_all() -> list[SiteCheck]:
+        async with Client(plan.policy) as client:
+            return await asyncio.gather(*(_check(site, plan, client) for site in plan.sites))
+
+    return asyncio.run(check_all())
+
+
+async def _check(site: Profile, plan: Plan, client: Client) -> SiteCheck:
+    result, topics = SiteCheck(site.name), plan.topics(site)
+    today = datetime.now(VIETNAM).date()
+    period = plan.period or Period(today - timedelta(14), today - timedelta(1))
+    recent, archive = (
+        Finder(site, client.get, SiteReport(site.name), most_barren=most)
+        for most in (len(topics), ARCHIVE_LISTS)
+    )
+    try:
+        urls = await _some(recent.recent(topics[:PAGES]), MOST_TRIES)
+        listed = bool(recent.sections_with_links if site.listing.first else urls)
+        part = "listing.links" if recent.sections_read else "listing"
+        result.findings.append(_found(part, listed, recent.report))
+        if site.archive.day or site.archive.sitemap:
+            old = await _some(archive.archived(topics, period), PAGES)
+            result.findings.append(_found("archive", bool(old), archive.report))
+            urls = old + urls if plan.period else urls
+        result.findings += await _check_fields(site, urls, client) if urls else []
+    except Dropped as error:
+        result.findings.append(Finding("site", False, error.reason))
+    return result
+
+
+async def _some(urls: AsyncIterator[str], most: int) -> list[str]:
+    found: list[str] = []
+    while len(found) < most and (url := await anext(urls, None)):
+        found.append(url)
+    return found
+
+
+def _found(part: str, ok: bool, report: SiteReport) -> Finding:
+    detail = "leads to articles" if ok else "; ".join(report.failed) or "no article's link found"
+    return Finding(part, ok, detail)
+
+
+async def _check_fields(site: Profile, urls: list[str], client: Client) -> list[Finding]:
+    missed: dict[str, tuple[str, ...]] = {}  # by page
+    others: dict[str, str] = {}  # a page for each reason why some were not read
+    for url in urls:
+        if len(missed) == PAGES:
+            break
+        try:
+            page = await client.get(url)
+            missed[url] = extract(page.text, page.url, [site]).missed
+        except NotAnArticle as error:
+            others[error.reason] = url
+            if error.missed:
+                missed[url] = error.missed
+        except FetchError as error:
+            others[error.reason] = url
+    if not missed:
+        return [Finding("article", False, "; ".join(f"{why}: {at}" for why, at in others.items()))]
+
+    findings = []
+    for name in (name for name in CHECKED if getattr(site.article, name)):
+        without = [url for url, names in missed.items() if name in names]
+        detail = f"found on {len(missed) - len(without)} of {len(missed)} pages"
+        where = f", not on {without[0]}" if without else ""
+        findings.append(Finding(f"article.{name}", len(without) < len(missed), detail + where))
+    return findings

@@ -1,0 +1,39 @@
+"""What a crawl did, site by site."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class SiteReport:
+    """Counts of articles, and of pages by reason.
+
+    ``merged`` were fetched and are copies of an article in the corpus; ``known`` were there
+    already and not fetched. ``assumed`` counts the labels given in this run. ``failed`` pages
+    are tried again by the next run.
+    """
+
+    site: str
+    new: int = 0
+    merged: int = 0
+    known: int = 0
+    assumed: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    failed: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def articles(self) -> int:
+        return self.new + self.merged + self.known
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+
+    def fail(self, reason: str) -> None:
+        self.failed[reason] = self.failed.get(reason, 0) + 1
+
+
+@dataclass(slots=True)
+class CrawlReport:
+    sites: list[SiteReport]
+    errors: list[str]

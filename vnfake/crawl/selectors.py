@@ -1,0 +1,117 @@
+"""A parsed page, and the selectors with which a profile points into it.
+
+lxml parses and searches: building a BeautifulSoup tree of a whole page costs more than all the
+rest of extraction, so only the pieces that are selected here go on to BeautifulSoup.
+"""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import jmespath
+import lxml.html
+from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
+from lxml.html import HtmlElement
+
+from vnfake.text.normalize import tidy
+
+Match: TypeAlias = HtmlElement | str
+
+_ATTRIBUTE = re.compile(r"(.+)@([\w:-]+)", re.DOTALL)
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+        root = etree.fromstring(text.encode(errors="replace"), parser)
+        self.root: HtmlElement = lxml.html.Element("html") if root is None else root
+
+    @cached_property
+    def linked_data(self) -> dict[str, Any]:
+        """The JSON-LD object that describes an article, if there is one."""
+        for block in self._json("//script[@type='application/ld+json']"):
+            items = block.get("@graph", [block]) if isinstance(block, dict) else block
+            for item in items if isinstance(items, list) else []:
+                if isinstance(item, dict) and re.search("Article|Posting", str(item.get("@type"))):
+                    return item
+        return {}
+
+    @cached_property
+    def next_data(self) -> Any:
+        return next(self._json("//script[@id='__NEXT_DATA__']"), None)
+
+    def _json(self, path: str) -> Iterator[Any]:
+        for script in self.root.xpath(path):
+            try:
+                yield json.loads(script.text or "", strict=False)
+            except (ValueError, RecursionError):
+                continue  # hand-built blocks are often broken, and the page may do without them
+
+
+class Selector:
+    """``CSS``, ``CSS@attribute``, ``xpath:PATH``, or JMESPath after ``ld:`` or ``next:``.
+
+    Raises ValueError if the source is none of them.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        kind, _, rest = source.partition(":")
+        self._json = {"ld": "linked_data", "next": "next_data"}.get(kind)
+        try:
+            if self._json:
+                self._query = jmespath.compile(rest)
+            else:
+                self._query = etree.XPath(rest if kind == "xpath" else _css_to_xpath(source))
+                self._query(lxml.html.Element("html"))  # unknown functions fail only when run
+        except (SelectorError, etree.XPathError, jmespath.exceptions.JMESPathError) as error:
+            raise ValueError(str(error).splitlines()[0]) from error
+
+    def find(self, document: Document) -> list[Match]:
+        try:
+            if self._json:
+                found = self._query.search(getattr(document, self._json))
+            else:
+                found = self._query(document.root)
+        except (etree.XPathError, jmespath.exceptions.JMESPathError):
+            return []  # the page holds another type of value than the query needs
+        return [
+            item if isinstance(item, HtmlElement) else str(item)
+            for item in (found if isinstance(found, list) else [found])
+            if isinstance(item, HtmlElement) or (item and not isinstance(item, dict | list))
+        ]
+
+
+def selectors(*sources: str) -> tuple[Selector, ...]:
+    return tuple(map(Selector, sources))
+
+
+def text_of(match: Match) -> str:
+    """One line of text. Sites leave HTML entities in their JSON and double them in attributes."""
+    if isinstance(match, str):
+        return " ".join(tidy(html.unescape(match)).split())
+    for line_break in match.iter("br"):
+        line_break.tail = f" {line_break.tail or ''}"
+    return " ".join(tidy(match.text_content()).replace("\u200b", "").split())
+
+
+def matches(document: Document, choices: Iterable[Selector]) -> list[Match]:
+    """What the first selector finds that finds any text."""
+    for selector in choices:
+        if found := [match for match in selector.find(document) if text_of(match)]:
+            return found
+    return []
+
+
+def first(document: Document, choices: Iterable[Selector]) -> str:
+    return next(map(text_of, matches(document, choices)), "")
+
+
+def _css_to_xpath(source: str) -> str:
+    css, attribute = found.groups() if (found := _ATTRIBUTE.fullmatch(source)) else (source, None)
+    path = HTMLTranslator().css_to_xpath(css)
+    return f"({path})/@*[name() = '{attribute}']" if attribute else path
