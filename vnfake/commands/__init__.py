@@ -14,9 +14,12 @@ import click
 from vnfake import __version__
 from vnfake.commands.build_graph import build_graph
 from vnfake.commands.crawl import crawl
+from vnfake.commands.demo import demo
 from vnfake.commands.export import export
 from vnfake.commands.import_ import import_
+from vnfake.commands.predict import predict, save_model
 from vnfake.commands.status import status
+from vnfake.commands.train import train
 from vnfake.errors import VnfakeError
 from vnfake.store import Workspace
 
@@ -85,5 +88,15 @@ def main(ctx: click.Context, folder: Path | None) -> None:
     ctx.obj = Workspace.at(folder)
 
 
-for _command in (crawl, import_, status, build_graph, export):
+for _command in (
+    demo,
+    crawl,
+    import_,
+    status,
+    build_graph,
+    train,
+    predict,
+    save_model,
+    export,
+):
     main.add_command(_command)

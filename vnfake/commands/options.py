@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -26,3 +27,15 @@ device_option = click.option(
     show_default=True,
     help="Where to train; auto takes CUDA when it is present.",
 )
+
+
+def extras_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    features = click.option(
+        "--features",
+        metavar="NAME",
+        help="Add the vectors of this Hugging Face encoder, given by name or folder.",
+    )
+    metadata = click.option(
+        "--metadata", is_flag=True, help="Add imported columns, such as accounts and share counts."
+    )
+    return features(metadata(command))

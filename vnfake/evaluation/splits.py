@@ -38,6 +38,11 @@ def classes(articles: Sequence[Article], *, assumed: bool = False) -> np.ndarray
     )
 
 
+def days(articles: Sequence[Article]) -> np.ndarray:
+    """Each article's day as YYYY-MM-DD, or an empty string."""
+    return np.array([(article.published or "")[:10] for article in articles])
+
+
 def take(
     rows: np.ndarray, y: np.ndarray, groups: np.ndarray, wanted: np.ndarray, seed: int
 ) -> np.ndarray:
@@ -79,13 +84,13 @@ def time_split(
     articles: Sequence[Article], y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
 ) -> Split:
     """Test on the latest 30% of the dated articles, and learn from earlier days only."""
-    days = np.array([(article.published or "")[:10] for article in articles])
-    dated = np.flatnonzero((y >= 0) & (days != ""))
-    if len(set(days[dated])) < 2:
+    day = days(articles)
+    dated = np.flatnonzero((y >= 0) & (day != ""))
+    if len(set(day[dated])) < 2:
         raise VnfakeError("Too few labelled articles have a date to split by time.")
-    cut = np.sort(days[dated])[int(len(dated) * (1 - TEST_SHARE))]
-    only_dated = np.where(days != "", y, UNLABELLED)
-    return _around(dated[days[dated] >= cut], only_dated, groups, labeled, seed)
+    cut = np.sort(day[dated])[int(len(dated) * (1 - TEST_SHARE))]
+    only_dated = np.where(day != "", y, UNLABELLED)
+    return _around(dated[day[dated] >= cut], only_dated, groups, labeled, seed)
 
 
 def source_splits(

@@ -54,11 +54,11 @@ def build_graph(
     if weights not in ("tfidf", "counts"):
         raise ValueError(f"weights must be 'tfidf' or 'counts', not {weights!r}")
     settings = GraphSettings(weights, _file_hash(vectors) if vectors else None, seed, exact)
-    with workspace.corpus() as corpus, corpus.transaction():
+    with workspace.corpus() as corpus, corpus.snapshot():
         articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
     if len(articles) < 2:
         raise VnfakeError("A graph needs at least two articles. Import more.")
-    keys = [hashlib.sha256(a.content.encode()).hexdigest()[:16] for a in articles]
+    keys = [_text_key(article) for article in articles]
 
     with _scratch(workspace) as scratch:
         old = _stored(workspace)
@@ -154,6 +154,10 @@ def _scratch(workspace: Workspace) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
     except Timeout:
         raise VnfakeError(f"Another `{REMEDY}` is running here. Wait for it to end.") from None
+
+
+def _text_key(article: Article) -> str:
+    return hashlib.sha256(f"{article.segmented} {article.content}".encode()).hexdigest()[:16]
 
 
 def _file_hash(path: Path) -> str:

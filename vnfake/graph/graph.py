@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from vnfake.errors import VnfakeError
 from vnfake.store import Article, Workspace, artefact
-from vnfake.store.status import graph_state
+from vnfake.store.status import require_graph
 from vnfake.text.lexicon import Lexicon
 
 REMEDY = "vnfake build-graph"
@@ -118,12 +118,7 @@ class Graph:
 
 def load_graph(workspace: Workspace) -> Graph:
     """The workspace's graph, which must hold exactly the corpus's articles, in their order."""
-    workspace.require_articles()
-    state = graph_state(workspace)
-    if state == "missing":
-        raise VnfakeError(f"There is no graph yet. Run `{REMEDY}` first.")
-    if state == "stale":
-        raise VnfakeError(f"The corpus has changed since the graph was built. Run `{REMEDY}`.")
+    require_graph(workspace)
     return Graph.load(workspace.graph_file)
 
 

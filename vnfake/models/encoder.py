@@ -20,7 +20,7 @@ _TOKENS_AT_ONCE = 4096
 
 def expects_segmented(name: str) -> bool:
     """PhoBERT and its offspring were trained on text with ``_`` between a word's syllables."""
-    return "phobert" in name.lower() or _config(name).tokenizer_class == "PhobertTokenizer"
+    return "phobert" in f"{name} {getattr(_config(name), 'tokenizer_class', '')}".lower()
 
 
 def encode(
@@ -71,7 +71,10 @@ def _revision(name: str) -> str:
     """What changes when the weights behind a name do."""
     if Path(name).is_dir():
         return str(sorted((p.name, p.stat().st_mtime_ns) for p in Path(name).iterdir()))
-    return str(getattr(_config(name), "_commit_hash", None))
+    _config(name)
+    from transformers.utils import cached_file
+
+    return Path(str(cached_file(name, "config.json", local_files_only=True))).parent.name
 
 
 @lru_cache(maxsize=4)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from vnfake.errors import VnfakeError
 from vnfake.store.artefact import DamagedArtefact, read_header
 from vnfake.store.corpus import Counts
 from vnfake.store.workspace import Workspace
@@ -55,6 +56,17 @@ def status(workspace: Workspace) -> Status:
 
 def graph_state(workspace: Workspace) -> State:
     return _graph(workspace)[0]
+
+
+def require_graph(workspace: Workspace) -> None:
+    workspace.require_articles()
+    faults = {
+        "missing": "There is no graph yet.",
+        "damaged": f"{workspace.graph_file} is damaged.",
+        "stale": "The corpus has changed since the graph was built.",
+    }
+    if fault := faults.get(graph_state(workspace)):
+        raise VnfakeError(f"{fault} Run `vnfake build-graph` first.")
 
 
 def runs(workspace: Workspace) -> list[RunStatus]:

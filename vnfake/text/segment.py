@@ -19,6 +19,8 @@ _WORTH_WORKERS = 300_000  # characters; below this, starting processes costs mor
 _PIECE = re.compile(r"(?:\S{1,200}[^\S\n]*){1,2000}")
 _LONG_RUN = re.compile(r"\S{200}(?=\S)")
 _MARK = re.compile(r"[^\w\s]+")
+_QUOTED = re.compile(r'" ([^"\n]*) "')
+_SPACED_MARK = re.compile(r" (?=[,.;:!?%…)\]”’])|(?<=[(\[“‘]) ")
 _HAS_LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -50,6 +52,12 @@ def words(segmented: str) -> list[str]:
     return [
         word for word in segmented.lower().split() if word.isalpha() or _HAS_LETTER.search(word)
     ]
+
+
+def unsegment(segmented: str) -> str:
+    """Text as it was most likely typed, so that a segmenter's spacing is not taken for style."""
+    text = _QUOTED.sub(r'"\1"', segmented.replace("_", " "))
+    return _SPACED_MARK.sub("", text)
 
 
 def _join(word: str) -> str:

@@ -1,0 +1,164 @@
+"""Scoring articles with a trained model. Nothing here writes to the workspace."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from vnfake.check.verdict import REASONS, Neighbor, Phrase, Prediction, WordPair, decide
+from vnfake.errors import VnfakeError
+from vnfake.graph import Graph, load_graph
+from vnfake.runs.run import Run, load_run
+from vnfake.store import Article, Workspace
+from vnfake.store.article import MAX_CHARACTERS, content_key
+from vnfake.text.normalize import normalize
+
+if TYPE_CHECKING:
+    from vnfake.models.nodes import Nodes
+    from vnfake.wmd import Index
+
+BATCH = 512
+FAR_QUANTILE = 0.99  # of the distances from the graph's own articles to their nearest
+
+Lookup = Callable[[Sequence[str]], list[Article]]
+
+
+class Checker:
+    """A graph, a run trained on it, and a way to look up the graph's articles by id.
+
+    Safe to share between threads. The first check loads the segmenter and indexes the graph.
+    """
+
+    def __init__(self, graph: Graph, run: Run, lookup: Lookup) -> None:
+        if run.info.graph != graph.fingerprint:
+            raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
+        self.graph, self.run, self._lookup = graph, run, lookup
+        nearest = graph.distances[graph.indices[:, 0] >= 0, 0]
+        self._far = np.quantile(nearest, FAR_QUANTILE) if len(nearest) else 0.0
+
+    @classmethod
+    def of(cls, workspace: Workspace, run: str | None = None) -> Self:
+        def lookup(ids: Sequence[str]) -> list[Article]:
+            with workspace.corpus(create=True) as corpus:
+                return [corpus.article(id_) for id_ in ids]
+
+        return cls(load_graph(workspace), load_run(workspace, run), lookup)
+
+    def check(self, articles: Iterable[Article], *, evidence: bool = True) -> Iterator[Prediction]:
+        """Attach each new article to its exact neighbours, and score it on its own."""
+        remaining = iter(articles)
+        while batch := list(islice(remaining, BATCH)):
+            yield from self._check(batch, evidence)
+
+    def in_graph(self, rows: Sequence[int]) -> Iterator[Prediction]:
+        """The scores that the graph's own articles got in training."""
+        for start in range(0, len(rows), BATCH):
+            batch = list(rows[start : start + BATCH])
+            indices, distances = self.graph.indices[batch], self.graph.distances[batch]
+            articles = self._lookup([self.graph.ids[row] for row in batch])
+            for row, article, neighbors in zip(
+                batch, articles, self._neighbors(indices, distances), strict=True
+            ):
+                yield self._prediction(article, self.run.p_fake[row], neighbors, [], {})
+
+    def attached(self, articles: Sequence[Article]) -> "Nodes":
+        """New articles as the model sees them."""
+        from vnfake.models.nodes import Extras, Nodes
+
+        if any(len(article.content) > MAX_CHARACTERS for article in articles):
+            raise VnfakeError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
+        new = Nodes.attached(self.graph, self._index, articles)
+        extras = Extras(self.run.info.features, self.run.info.metadata)
+        return new.with_extras(extras, articles, None, "cpu")
+
+    @cached_property
+    def _index(self) -> "Index":
+        from vnfake.wmd import Index
+
+        return Index(self.graph.weights, self.graph.lexicon.unit_vectors)
+
+    def _check(self, articles: list[Article], evidence: bool) -> Iterator[Prediction]:
+        from vnfake.check.evidence import phrases
+        from vnfake.models import network
+
+        new = self.attached(articles)
+        scored = network(self.run.info.model).attach(self.run.arrays, new)
+        weights = new.lexicon.weigh(new.counts) if evidence else None
+        for n, neighbors in enumerate(self._neighbors(new.indices, new.distances, weights)):
+            moved, influences = [], {}
+            if evidence and neighbors and scored.influences:
+                moved = phrases(new.texts[n], self.run.arrays, scored.log_odds_per_unit)
+                influences = {k: round(float(v[n]), 3) for k, v in scored.influences.items()}
+            yield self._prediction(articles[n], scored.p_fake[n], neighbors, moved, influences)
+
+    def _neighbors(
+        self, indices: np.ndarray, distances: np.ndarray, weights: sp.csr_matrix | None = None
+    ) -> Iterator[list[Neighbor]]:
+        """Each row's neighbours; with the rows' ``weights``, also the words that were matched."""
+        rows = np.unique(indices[indices >= 0]).tolist()
+        known = dict(zip(rows, self._lookup([self.graph.ids[row] for row in rows]), strict=True))
+
+        def pairs(n: int, row: int) -> list[WordPair]:
+            if weights is None:
+                return []
+            from vnfake.check.evidence import word_pairs
+
+            return word_pairs(self.graph.lexicon, weights[n], self.graph.weights[row])
+
+        for n in range(len(indices)):
+            yield [
+                Neighbor(
+                    id=known[row].id,
+                    title=headline(known[row]),
+                    label=known[row].label,
+                    assumed=known[row].assumed,
+                    source=known[row].source,
+                    url=known[row].url,
+                    distance=round(distance, 6),
+                    pairs=pairs(n, row),
+                )
+                for row, distance in zip(indices[n].tolist(), distances[n].tolist(), strict=True)
+                if row >= 0
+            ]
+
+    def _prediction(
+        self,
+        article: Article,
+        p_fake: float,
+        neighbors: list[Neighbor],
+        moved: list[Phrase],
+        influences: dict[str, float],
+    ) -> Prediction:
+        shown = round(float(p_fake), 4) if neighbors else None
+        far = not neighbors or neighbors[0].distance > self._far
+        verdict, code = decide(normalize(article.content), shown, far)
+        return Prediction(
+            id=article.id or content_key(article.content)[:16],
+            title=headline(article),
+            verdict=verdict,
+            p_fake=shown,
+            reason=REASONS[code],
+            reason_code=code,
+            run=self.run.info.name,
+            neighbors=neighbors,
+            phrases=moved,
+            influences=influences,
+        )
+
+
+def unlabelled(workspace: Workspace, checker: Checker) -> Iterator[Prediction]:
+    """Every article of the corpus that has no label, the most suspect first."""
+    with workspace.corpus() as corpus:
+        ids = {article.id for article in corpus.articles() if article.label is None}
+    order = np.argsort(-checker.run.p_fake, kind="stable").tolist()
+    return checker.in_graph([row for row in order if checker.graph.ids[row] in ids])
+
+
+def headline(article: Article, most: int = 120) -> str:
+    """The title, or for a post its first words."""
+    line = " ".join((article.title or article.text[: 2 * most]).split())
+    line = line.replace("_", " ") if article.segmented else line
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -1,0 +1,36 @@
+"""Articles to check, from whatever the user named."""
+
+import logging
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from vnfake.ingest.options import ImportOptions
+from vnfake.ingest.sources import open_source
+from vnfake.store import Article
+
+log = logging.getLogger(__name__)
+
+
+def read_inputs(sources: Sequence[str], options: ImportOptions) -> Iterator[Article]:
+    """Each source is a URL, anything that ``vnfake import`` reads, or ``-``: one text on stdin."""
+    for source in sources:
+        if source.lower().startswith(("http://", "https://")):
+            from vnfake.crawl.fetch import fetch_article
+
+            yield fetch_article(source, trust_origin=True)
+        elif source == "-":
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "stdin.txt")
+                path.write_bytes(sys.stdin.buffer.read())
+                yield from _read(str(path), options)
+        else:
+            yield from _read(source, options)
+
+
+def _read(source: str, options: ImportOptions) -> Iterator[Article]:
+    articles, report = open_source(source, options)
+    yield from articles
+    for reason, items in report.skipped.items():
+        log.warning("Skipped %d (%s): %s", len(items), reason, ", ".join(items[:5]))

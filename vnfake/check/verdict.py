@@ -1,0 +1,89 @@
+"""What a check returns, and when a probability is allowed to become a verdict."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from vnfake.text.language import spelling
+
+# Calling an article fake accuses someone, so it takes more certainty than calling it real.
+FAKE_FROM = 0.9
+REAL_UP_TO = 0.3
+MIN_SYLLABLES = 12
+
+CAVEAT = "This is resemblance to labelled articles, not a fact check."
+REASONS = {
+    "resembles_fake": "resembles the articles labelled fake",
+    "resembles_real": "resembles the articles labelled real",
+    "too_short": "too short to judge",
+    "not_vietnamese": "not Vietnamese",
+    "no_diacritics": "typed without diacritics",
+    "far": "far from every known article",
+    "too_close": "too close to call",
+}
+
+Verdict = Literal["fake", "real", "unsure"]
+
+
+@dataclass(frozen=True)
+class WordPair:
+    """``mass`` is the share of the article that the transport plan moved from word to match."""
+
+    word: str
+    match: str
+    mass: float
+    distance: float
+
+
+@dataclass(frozen=True)
+class Neighbor:
+    id: str
+    title: str
+    label: str | None
+    assumed: bool
+    source: str | None
+    url: str | None
+    distance: float
+    pairs: list[WordPair]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """``weight`` is in log-odds: above zero it pushed towards fake."""
+
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """``reason`` is the sentence for ``reason_code``. ``p_fake`` is None if no word was known.
+
+    ``influences`` splits the log-odds between wording, style, neighbours and the rest.
+    """
+
+    id: str
+    title: str
+    verdict: Verdict
+    p_fake: float | None
+    reason: str
+    reason_code: str
+    run: str
+    neighbors: list[Neighbor]
+    phrases: list[Phrase]
+    influences: dict[str, float]
+
+
+def decide(text: str, p_fake: float | None, far: bool) -> tuple[Verdict, str]:
+    """The verdict, and its key in ``REASONS``."""
+    syllables, vietnamese, accented = spelling(text)
+    if syllables and vietnamese < 0.6:
+        return "unsure", "not_vietnamese"
+    if syllables < MIN_SYLLABLES:
+        return "unsure", "too_short"
+    if accented < 0.4:
+        return "unsure", "no_diacritics"
+    if far or p_fake is None:
+        return "unsure", "far"
+    if p_fake >= FAKE_FROM:
+        return "fake", "resembles_fake"
+    return ("real", "resembles_real") if p_fake <= REAL_UP_TO else ("unsure", "too_close")

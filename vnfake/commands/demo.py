@@ -1,0 +1,65 @@
+"""``vnfake demo``."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from vnfake.commands.build_graph import echo_build
+from vnfake.commands.import_ import echo_import
+from vnfake.commands.output import echo, echo_json, json_option
+from vnfake.commands.predict import echo_predictions
+from vnfake.commands.train import echo_training
+from vnfake.resources import bundled
+from vnfake.store import Workspace
+
+NOTICE = (
+    "The sample is model-written, about invented people and places. Its scores show that the "
+    "pipeline runs, and say nothing about accuracy on real news."
+)
+
+
+@click.command()
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Use this new folder as the demo's workspace.  [default: a temporary one]",
+)
+@json_option
+def demo(keep: Path | None, as_json: bool) -> None:
+    """Run the whole pipeline on a bundled sample, with no network.
+
+    \b
+    Example:
+      vnfake demo --keep demo-data
+    """
+    if keep and keep.exists() and any(keep.iterdir()):
+        raise click.BadParameter(f"{keep} is not empty. Name a new folder.", param_hint="--keep")
+    from vnfake.check.checker import Checker, unlabelled
+    from vnfake.graph.build import build_graph
+    from vnfake.ingest.sources import import_sources
+    from vnfake.runs.train import train
+
+    def step(command: str) -> None:
+        click.secho(f"\n$ vnfake {command}", bold=True, err=as_json)
+
+    workspace = Workspace(keep or Path(tempfile.mkdtemp(prefix="vnfake-demo-")))
+    step("import sample.jsonl")
+    (imported,) = import_sources(workspace, [str(bundled("corpus") / "sample.jsonl")])
+    if not as_json:
+        echo_import(imported)
+    step("build-graph --k 5")
+    graph = build_graph(workspace)
+    if not as_json:
+        echo_build(graph)
+    step("train --labeled 0.5")
+    training = train(workspace, labeled=0.5)
+    if not as_json:
+        echo_training(training)
+    step("predict")
+    predictions = list(unlabelled(workspace, Checker.of(workspace)))
+    if as_json:
+        echo_json({"notice": NOTICE, "graph": graph, "train": training, "predictions": predictions})
+        return
+    echo_predictions(predictions)
+    echo(f"\n{NOTICE}\nLook around with: vnfake --dir {workspace.path} status")

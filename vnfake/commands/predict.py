@@ -1,0 +1,163 @@
+"""``vnfake predict`` and ``vnfake save-model``."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
+from vnfake.store import Article, Workspace
+
+if TYPE_CHECKING:
+    from vnfake.check.verdict import Prediction
+
+MOST_CARDS = 3
+
+_run_option = click.option(
+    "--run", metavar="NAME", help="The run to use.  [default: the latest that saw every label]"
+)
+
+
+@click.command()
+@click.argument("sources", metavar="[FILE|URL|-]...", nargs=-1)
+@click.option("--text", "texts", multiple=True, help="A text to check. May be repeated.")
+@_run_option
+@click.option(
+    "--model",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Use this folder from `vnfake save-model` instead of the workspace.",
+)
+@click.option("--text-column", metavar="NAME", help="The column of a table that holds the text.")
+@click.option("--segmented", is_flag=True, help="The input is already word-segmented.")
+@json_option
+@click.pass_obj
+def predict(
+    workspace: Workspace,
+    sources: tuple[str, ...],
+    texts: tuple[str, ...],
+    run: str | None,
+    folder: Path | None,
+    text_column: str | None,
+    segmented: bool,
+    as_json: bool,
+) -> None:
+    """Say whether articles resemble the fake or the real ones, and why.
+
+    Takes pages, files or standard input; with none, ranks every unlabelled article of the corpus.
+    It changes nothing in the workspace, and it is not a fact check.
+
+    \b
+    Example:
+      vnfake predict
+      vnfake predict --text "Chia sẻ ngay: uống nước lá này khỏi mọi bệnh!"
+      vnfake predict posts.xlsx --json > verdicts.jsonl
+    """
+    if folder and (run or not (sources or texts)):
+        raise click.UsageError("--model needs a file, URL or --text to check, and takes no --run.")
+    from vnfake.check.checker import Checker, unlabelled
+    from vnfake.check.portable import load_model
+    from vnfake.check.verdict import CAVEAT
+
+    checker = load_model(folder) if folder else Checker.of(workspace, run)
+    if sources or texts:
+        from vnfake.check.inputs import ImportOptions, read_inputs
+
+        columns = {"text": text_column} if text_column else {}
+        options = ImportOptions(columns=columns, ignore_labels=True, segmented=segmented)
+        typed = (Article(text=text, segmented=segmented) for text in texts)
+        articles = list(chain(typed, read_inputs(sources, options)))
+        predictions = checker.check(articles, evidence=as_json or len(articles) <= MOST_CARDS)
+    else:
+        predictions = unlabelled(workspace, checker)
+
+    info = checker.run.info
+    saw = "every label" if info.labeled is None else f"{info.labeled:.0%} of the labels"
+    click.echo(f"Answered by the run {info.name}, which saw {saw}. {CAVEAT}", err=True)
+    if as_json:
+        for prediction in predictions:
+            echo_json(prediction)
+    else:
+        echo_predictions(list(predictions))
+
+
+@click.command("save-model")
+@click.argument("out", type=click.Path(path_type=Path))
+@_run_option
+@json_option
+@click.pass_obj
+def save_model(workspace: Workspace, out: Path, run: str | None, as_json: bool) -> None:
+    """Save a trained model as one folder, to use on another machine.
+
+    \b
+    Example:
+      vnfake save-model my-model
+      vnfake predict --model my-model posts.csv
+    """
+    from vnfake.check.portable import save_model
+
+    name = save_model(workspace, out, run)
+    if as_json:
+        echo_json({"run": name, "folder": out})
+    else:
+        echo(f"Saved the run {name} in {out}.")
+
+
+def echo_predictions(predictions: list[Prediction]) -> None:
+    if not predictions:
+        click.echo("Every article has a label. Give a file, a URL or --text to check.", err=True)
+    elif len(predictions) <= MOST_CARDS:
+        for prediction in predictions:
+            _echo_card(prediction)
+    else:
+        echo_table(
+            ("verdict", "p(fake)", "id", "title"),
+            [
+                (_verdict(p), _probability(p), p.id, p.title[:70])
+                for p in sorted(predictions, key=lambda p: (_ORDER[p.verdict], -(p.p_fake or 0)))
+            ],
+        )
+        verdicts: Counter[str] = Counter(prediction.verdict for prediction in predictions)
+        tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER)
+        echo(f"\n{count(len(predictions), 'article')}: {tally}")
+
+
+_ORDER = {"fake": 0, "unsure": 1, "real": 2}
+
+
+def _verdict(prediction: Prediction) -> str:
+    plain = prediction.verdict != "unsure" or prediction.reason_code == "too_close"
+    return prediction.verdict if plain else f"unsure: {prediction.reason_code.replace('_', ' ')}"
+
+
+def _probability(prediction: Prediction) -> str:
+    if prediction.p_fake is None:
+        return "-"
+    return ">0.99" if prediction.p_fake > 0.99 else f"{max(prediction.p_fake, 0.01):.2f}"
+
+
+def _echo_card(prediction: Prediction) -> None:
+    echo(f"\n{prediction.title} [{prediction.id}]")
+    echo(f"{prediction.verdict.upper()}: {prediction.reason}. p(fake) {_probability(prediction)}")
+    if prediction.influences:
+        parts = (f"{name} {weight:+.1f}" for name, weight in prediction.influences.items())
+        echo(f"  Log-odds of fake: {', '.join(parts)}")
+    for side, sign in (("fake", 1), ("real", -1)):
+        if moved := [f'"{p.text}"' for p in prediction.phrases if p.weight * sign > 0]:
+            echo(f"  Towards {side}: {', '.join(moved)}")
+    if prediction.neighbors:
+        echo("  Nearest articles:")
+    for neighbor in prediction.neighbors:
+        label = f"assumed {neighbor.label}" if neighbor.assumed else neighbor.label or "unlabelled"
+        echo(f"    {neighbor.distance:.3f}  {label}  {neighbor.title or neighbor.id}")
+        if where := "  ".join(filter(None, (neighbor.source, neighbor.url))):
+            echo(f"           {where}")
+        if neighbor.pairs:
+            pairs = (
+                p.word if p.word == p.match else f"{p.word} → {p.match}" for p in neighbor.pairs
+            )
+            echo(f"           matched: {', '.join(pairs)}")

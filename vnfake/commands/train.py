@@ -1,0 +1,77 @@
+"""``vnfake train``."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vnfake.commands.options import LABELED_SHARE, device_option, extras_options, seed_option
+from vnfake.commands.output import count, echo, echo_json, json_option
+from vnfake.models import NETWORKS
+from vnfake.store import Workspace
+from vnfake.store.status import require_graph
+
+if TYPE_CHECKING:
+    from vnfake.runs.train import TrainReport
+
+
+@click.command()
+@click.option(
+    "--labeled",
+    type=LABELED_SHARE,
+    metavar="SHARE",
+    help="Learn from this share of the labels, and test on another 30%.  [default: learn from all]",
+)
+@click.option(
+    "--model",
+    type=click.Choice(NETWORKS),
+    default="gcn",
+    show_default=True,
+    help="vnfake's own GCN, or the paper's as published.",
+)
+@extras_options
+@click.option("--name", help="Keep the run under this name.  [default: from the options]")
+@seed_option
+@device_option
+@json_option
+@click.pass_obj
+def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
+    """Train a five-layer GCN on the graph.
+
+    \b
+    Example:
+      vnfake train --labeled 0.5    # how good is it?
+      vnfake train                  # the model to use
+    """
+    require_graph(workspace)
+    from vnfake.runs.train import train
+
+    report = train(workspace, **options)
+    if as_json:
+        echo_json(report)
+    else:
+        echo_training(report)
+
+
+def echo_training(report: TrainReport) -> None:
+    assumed = f" and {report.assumed:,} assumed" if report.assumed else ""
+    echo(
+        f"Trained {report.run} on {count(report.visible, 'checked label')}{assumed} "
+        f"({report.device})."
+    )
+    if test := report.test:
+        auc = "n/a" if test.auc is None else f"{test.auc:.3f}"
+        echo(
+            f"Test on {count(test.n, 'article')}: accuracy {test.accuracy:.3f}, precision "
+            f"{test.precision:.3f}, recall {test.recall:.3f}, F1 {test.f1:.3f}, AUC {auc}"
+        )
+    if report.overlap:
+        echo(f"In the data's own split, {report.overlap:,} test articles have a visible near-copy.")
+    if shortcut := report.source_shortcut:
+        echo(
+            f"The source alone gives {shortcut.held_out:.1%} of these labels, so the model partly "
+            "learns house style. See `vnfake evaluate --split source`."
+        )
+    echo(f"Model: {report.file}")
+    echo(f"Curves: {report.curves}")

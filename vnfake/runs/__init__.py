@@ -1,0 +1,1 @@
+"""Trained models, kept in the workspace by name."""

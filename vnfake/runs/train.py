@@ -1,0 +1,95 @@
+"""Training one model on a workspace, and keeping it."""
+
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from vnfake.errors import VnfakeError
+from vnfake.evaluation import figures, shortcuts
+from vnfake.evaluation.metrics import Scores, score
+from vnfake.evaluation.study import Study
+from vnfake.models import network
+from vnfake.models.nodes import Extras
+from vnfake.models.training import pick_device
+from vnfake.runs.run import Run, RunInfo, run_file
+from vnfake.store import Workspace
+
+
+@dataclass(frozen=True)
+class TrainReport:
+    """``overlap`` counts test articles with a visible near-copy, which only a split that came
+    with the data can have. ``source_shortcut`` is set when the source alone gives labels away."""
+
+    run: str
+    model: str
+    device: str
+    labeled: float | None
+    seed: int
+    visible: int
+    assumed: int
+    test: Scores | None
+    overlap: int
+    source_shortcut: shortcuts.Shortcut | None
+    file: Path
+    curves: Path
+
+
+def train(
+    workspace: Workspace,
+    *,
+    model: str = "gcn",
+    labeled: float | None = None,
+    seed: int = 0,
+    features: str | None = None,
+    metadata: bool = False,
+    device: str = "auto",
+    name: str | None = None,
+) -> TrainReport:
+    """Learn from the share ``labeled`` of the labels and test on 30% more, or learn from all."""
+    if model == "paper" and (features or metadata):
+        raise VnfakeError("The paper's model takes no --features or --metadata. Use --model gcn.")
+    name = name or (model if labeled is None else f"{model}-{labeled:g}-seed{seed}")
+    path, where = run_file(workspace, name), pick_device(device)
+    with workspace.corpus() as corpus:
+        labels = corpus.label_fingerprint()
+    study = Study.of(workspace)
+    split = None if labeled is None else study.splits("random", labeled, seed)[0]
+    task = study.supervision(split, seed)
+
+    nodes = study.nodes(Extras(features, metadata), where.type)
+    (fitted,) = network(model).fit(nodes, [task], where)
+    test = score(study.y[split.test], fitted.p_fake[split.test]) if split else None
+
+    info = RunInfo(
+        name=name,
+        model=model,
+        labeled=labeled,
+        seed=seed,
+        device=where.type,
+        features=features,
+        metadata=metadata,
+        graph=study.graph.fingerprint,
+        labels=labels,
+        finished=datetime.now(UTC).isoformat(),
+        test=asdict(test) if test else None,
+    )
+    Run(info, fitted.p_fake, fitted.arrays).save(path)
+    curves = path.with_suffix(".png")
+    figures.save(figures.training_curves(fitted.history), curves)
+    shortcut = shortcuts.by_category("source", study.sources, study.y)
+    return TrainReport(
+        run=name,
+        model=model,
+        device=where.type,
+        labeled=labeled,
+        seed=seed,
+        visible=int(np.sum((task.y >= 0) & ~task.assumed)),
+        assumed=int(task.assumed.sum()),
+        test=test,
+        overlap=split.overlap if split else 0,
+        source_shortcut=shortcut if shortcut and shortcut.misleads else None,
+        file=path,
+        curves=curves,
+    )
