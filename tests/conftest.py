@@ -1,6 +1,7 @@
 """Fixtures for all tests. Nothing here or elsewhere reaches beyond loopback."""
 
 import json
+import shutil
 import socket
 import threading
 from http.server import ThreadingHTTPServer
@@ -11,9 +12,11 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from vnfake.commands import main
+from vnfake.resources import bundled
 from vnfake.store import Workspace
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+SAMPLE = bundled("corpus") / "sample.jsonl"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -81,3 +84,20 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="session")
+def trained_once(tmp_path_factory):
+    """The bundled sample, imported, with its graph and the run ``gcn``. Do not write to it."""
+    cli = Cli(Workspace(tmp_path_factory.mktemp("trained") / "workspace"))
+    cli("import", SAMPLE)
+    cli("build-graph")
+    cli("train")
+    return cli.workspace
+
+
+@pytest.fixture
+def trained(trained_once, workspace):
+    """A private copy of ``trained_once`` as this test's workspace, which ``cli`` then uses."""
+    shutil.copytree(trained_once.path, workspace.path)
+    return workspace
