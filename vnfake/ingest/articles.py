@@ -44,10 +44,11 @@ class TableReader:
         self._survey = found = survey(table, roles, options.skip_broken)
         self._require_text()
         self._labels: dict[str, Label | None] = {}
-        if roles["label"]:
+        self.has_labels = bool(roles["label"])
+        if self.has_labels:
             self._labels = meanings(table.name, roles["label"][0], found.labels, options)
         elif not options.ignore_labels:
-            self._mention_labels()
+            self._mention_labels(options)
         self._month_first = self._is_month_first(options.month_first)
         self._segmented = options.segmented
         texts = [text_of(row, roles["text"] + roles["title"]) for row in found.sample]
@@ -145,10 +146,11 @@ class TableReader:
             f"--text-column. The columns are: {columns.listing(self._table)}."
         )
 
-    def _mention_labels(self) -> None:
+    def _mention_labels(self, options: ImportOptions) -> None:
         for column in self._others():
             values = {value_key(text_of(row, [column])[:40]) for row in self._survey.sample}
-            if values - MISSING and values - MISSING <= WORDS.keys():
+            values -= MISSING
+            if values and (values <= WORDS.keys() or (options.fake_values and len(values) == 2)):
                 self._report.note("column looks like labels; --label-column reads it", column)
 
     def _is_month_first(self, told: bool) -> bool:

@@ -2,86 +2,67 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, time, timedelta, timezone
 
 from dateutil import parser
+
+from vnfake.crawl.dates import parse_time
 
 MAX_LENGTH = 80
 
 _NUMERIC = re.compile(
     r"(?<![\d:./-])(\d\d?)(?:([/.-])| tháng )(\d\d?)(?:\2|,? năm |, )(\d{4}|\d\d)(?![\d:])", re.I
 )
-_TIME = re.compile(r"(?<![\d+-])(\d\d?)[:hg](\d\d)(?::(\d\d))?(?: ?(am|pm|sa|ch)\b)?", re.I)
-_ZONE = re.compile(r"(?:(?:GMT|UTC) ?|:\d\d ?)([+-]\d\d?):?(\d\d)?")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
-_EXCEL_EPOCH = datetime(1899, 12, 30)
+_DAY_COUNT = re.compile(r"[2-7]\d{4}(?:\.\d+)?")  # as a spreadsheet stores 1954 to 2119
+_UNIX = re.compile(r"(\d{9,13})(?:\.\d+)?")
+_HALF_DAY = re.compile(r"(?:[ap]m|sa|ch)\b")
+_YEAR = re.compile(r"\d{4}")
 
 
 def order(text: str) -> str | None:
     """``day`` or ``month`` if only that can come first, ``either`` if both can."""
     match = _NUMERIC.search(text[:MAX_LENGTH])
-    if not match or match[1] == match[3] or not match[2]:
+    if not match or not match[2] or int(match[1]) == int(match[3]):
         return None
     first, second = int(match[1]) > 12, int(match[3]) > 12
     return None if first and second else "day" if first else "month" if second else "either"
 
 
 def to_iso(text: str, *, month_first: bool = False) -> str | None:
-    """The date, with its time and zone if it has them. ``None`` if it is not a whole date."""
-    if len(text) > MAX_LENGTH:
+    """The date, with its time in Vietnam if it has one. ``None`` if it is not a whole date."""
+    if len(text) > MAX_LENGTH or not (_YEAR.search(text) or _NUMERIC.search(text)):
         return None
+    if unix := _UNIX.fullmatch(text):
+        return parse_time(unix[1])
+    if match := _NUMERIC.search(text):
+        day, month = (match[3], match[1]) if month_first and match[2] else (match[1], match[3])
+        year = match[4] if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
+        rest = f"{text[: match.start()]} {text[match.end() :]}"
+        return parse_time(f"{day}/{month}/{year} {_HALF_DAY.sub(lambda m: m[0].upper(), rest)}")
     try:
-        moment = _parse(text, month_first)
+        moment = _moment(text)
     except (ValueError, OverflowError):
         return None
-    dated_only = moment.tzinfo is None and moment.time() == datetime.min.time()
-    return (moment.date() if dated_only else moment).isoformat()
+    # Spreadsheets and pandas give every bare date the time 00:00.
+    is_bare = moment.tzinfo is None and moment.time() == time.min
+    return parse_time((moment.date() if is_bare else moment).isoformat())
 
 
-def _parse(text: str, month_first: bool) -> datetime:
-    if _NUMBER.fullmatch(text) and len(text) != len("20240131"):
-        return _from_number(float(text))
+def _moment(text: str) -> datetime:
+    if _DAY_COUNT.fullmatch(text):
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86_400))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if match := _NUMERIC.search(text):
-        return _from_numeric(match, month_first)
-    # dateutil fills missing parts from its default, so two defaults expose an incomplete date.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil reads GMT+7 as seven hours behind
+    # It also fills missing parts from its default, so two defaults expose an incomplete date.
     one, other = (
-        parser.parse(_ORDINAL.sub("", text), default=default, yearfirst=True, tzinfos=_zone)
+        parser.parse(text, default=default, yearfirst=True, tzinfos=_zone)
         for default in (datetime(2001, 1, 1), datetime(2002, 2, 2))
     )
-    if one != other or not re.search(r"\d{4}", text):
+    if one != other:
         raise ValueError(text)
     return one
 
 
 def _zone(name: str | None, seconds: int | None) -> timezone | None:
     return None if seconds is None else timezone(timedelta(seconds=seconds))
-
-
-def _from_number(number: float) -> datetime:
-    """A spreadsheet's day count, or Unix time in seconds or milliseconds."""
-    if 20_000 < number < 80_000:
-        return _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
-    for scale in (1, 1000):
-        if 1e8 < number / scale < 5e9:
-            return datetime.fromtimestamp(number / scale, UTC)
-    raise ValueError(number)
-
-
-def _from_numeric(match: re.Match[str], month_first: bool) -> datetime:
-    day, month, year = int(match[1]), int(match[3]), int(match[4])
-    if month_first and match[2]:
-        day, month = month, day
-    moment = datetime(year if year > 99 else year + (2000 if year < 69 else 1900), month, day)
-    rest = f"{match.string[: match.start()]} {match.string[match.end() :]}"
-    if time := _TIME.search(rest):
-        hour = int(time[1])
-        if time[4]:
-            hour = hour % 12 + 12 * (time[4].lower() in ("pm", "ch") or hour > 12)
-        moment = moment.replace(hour=hour, minute=int(time[2]), second=int(time[3] or 0))
-        if zone := _ZONE.search(rest):
-            offset = timedelta(hours=int(zone[1]), minutes=int(zone[1][0] + (zone[2] or "0")))
-            moment = moment.replace(tzinfo=timezone(offset))
-    return moment

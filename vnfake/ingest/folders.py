@@ -4,7 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath
+from functools import cache
+from pathlib import Path
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest import files
@@ -16,6 +17,7 @@ from vnfake.store import Article, ImportReport, Label
 from vnfake.text.normalize import tidy
 
 _ABOUT_THE_FOLDER = re.compile(r"[.]|~\$|__MACOSX$|(readme|licen[cs]e|copying)([.]\w+)?$", re.I)
+_NAMES: dict[str, Label] = {**WORDS, "true": "real"}
 _PART = re.compile(
     r"(?<![^\W\d_])(?:(?P<title>titles?|ti[eê]u[ _-]?[dđ][eề])|"
     r"contents?|body|n[oộ]i[ _-]?dung)(?![^\W\d_])",
@@ -46,19 +48,34 @@ def natural(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name), name
 
 
-def label_in(names: Iterable[str]) -> Label | None:
-    """The label of the innermost folder, file or sheet whose whole name is one."""
-    return next(filter(None, (WORDS.get(fold(name)) for name in reversed([*names]))), None)
+def label_named(name: str, siblings: Iterable[str]) -> Label | None:
+    """The label that a folder, file or sheet is named for.
+
+    A whole data set may be called "fake news", so that counts only beside something called real.
+    """
+    needs_beside = {"fakenews": "real", "tingia": "real", "true": "fake"}.get(key := fold(name))
+    if needs_beside and all(_NAMES.get(fold(other)) != needs_beside for other in siblings):
+        return None
+    return _NAMES.get(key)
 
 
-def split_in(names: Iterable[str]) -> str | None:
-    return next(filter(None, (SPLITS.get(fold(name)) for name in names)), None)
+def place(path: Path, root: Path) -> tuple[Label | None, str | None]:
+    """The label and the split that the innermost names from ``path`` up to ``root`` give."""
+
+    def siblings(one: Path) -> Iterator[str]:
+        yield from (other.name.split(".")[0] for other in one.parent.iterdir())
+
+    chain = [one for one in (path, *path.parents) if one.is_relative_to(root)]
+    names = {one: one.name.split(".")[0] for one in chain}
+    labels = (label_named(name, siblings(one)) for one, name in names.items())
+    splits = (SPLITS.get(fold(name)) for one, name in names.items() if one != root)
+    return next(filter(None, labels), None), next(filter(None, splits), None)
 
 
 def read_texts(
-    paths: Iterable[Path], root: Path, encoding: str | None, report: ImportReport
-) -> Iterator[tuple[Article, tuple[str, ...]]]:
-    """An article for each text file or pair of them, with the folders that it lies in."""
+    paths: Iterable[Path], root: Path, encoding: str | None, report: ImportReport, *, labelled: bool
+) -> Iterator[Article]:
+    """An article for each text file or pair of them, labelled by the folders that it lies in."""
     items = _pair(paths, root)
 
     def read(path: Path | None) -> str:
@@ -67,15 +84,18 @@ def read_texts(
     sample = [read(parts.get("text") or parts["title"]) for _, parts in items[:SAMPLE_ROWS]]
     if segmented := looks_segmented(sample):
         report.note("already word-segmented, and kept so", root.name)
+    placed = cache(lambda folder: place(folder, root) if labelled else (None, None))
     for name, parts in items:
+        label, split = placed(next(iter(parts.values())).parent)
         title, text = read(parts.get("title")), read(parts.get("text"))
-        article = Article(id=name, title=title, text=text, segmented=segmented)
-        yield article, next(iter(parts.values())).relative_to(root).parts[:-1]
+        yield Article(
+            id=name, title=title, text=text, segmented=segmented, label=label, split=split
+        )
 
 
 def _pair(paths: Iterable[Path], root: Path) -> list[tuple[str, dict[str, Path]]]:
     """Join files whose paths differ only in saying title or content, and name each item."""
-    stems = {p: tidy(str(PurePath(p.relative_to(root)).with_suffix("").as_posix())) for p in paths}
+    stems = {p: tidy(p.relative_to(root).with_suffix("").as_posix()) for p in paths}
     pairs: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for path, stem in stems.items():
         marks = list(_PART.finditer(stem))

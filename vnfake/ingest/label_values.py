@@ -16,7 +16,7 @@ WORDS: dict[str, Label] = {
     **dict.fromkeys(names_in(_FAKE), "fake"),
     **dict.fromkeys(names_in(_REAL), "real"),
 }
-MISSING = frozenset(["", *names_in("n/a, nan, null, none, unlabelled, unlabeled")])
+MISSING = frozenset(["", "-", "?", *names_in("n/a, nan, null, none, unlabelled, unlabeled")])
 UNDECIDED = frozenset(
     names_in("unknown, unsure, unverified, misleading, mixed, chưa rõ, không rõ, chưa kiểm chứng")
 )
@@ -27,8 +27,9 @@ _NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?")
 
 def value_key(cell: Any) -> str:
     """What the spellings of a value share: ``Tin giả.`` and ``tin_gia``, or ``1`` and ``1.0``."""
-    text = cell_text(cell)
-    return f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else fold(text)
+    if not (text := cell_text(cell)):
+        return ""
+    return f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else fold(text) or text
 
 
 def meanings(

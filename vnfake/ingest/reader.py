@@ -1,6 +1,6 @@
 """Choosing the reader for each file, and giving articles what their paths say about them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from vnfake.ingest import columns, files, folders, releases
 from vnfake.ingest.articles import NoArticles, TableReader
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import SUFFIXES, Table, read_tables
-from vnfake.store import Article, ImportReport
+from vnfake.store import Article, ImportReport, Label
 
 _PAGES = (".html", ".htm")
 
@@ -26,36 +26,43 @@ class Reader:
         if _suffix(path) in _PAGES:
             yield self._page(path)
         elif self._is_text(path):
-            yield from self._texts([path], path.parent, ())
+            yield from self._texts([path], path.parent, labelled=False)
         else:
-            yield from self._tables(path, (), alone=True)
+            yield from self._tables(path, path)
 
     def folder(self, folder: Path) -> Iterator[Article]:
         if about := releases.manifest(folder):
             for path in releases.tables(folder, about):
                 yield from self.file(path)
             return
-        texts = []
-        for path in folders.walk(folder):
-            inner = path.relative_to(folder)
-            names = (folder.resolve().name, *inner.parts[:-1])
+        folder, texts = folder.resolve(), []
+        paths = folders.walk(folder)
+        for path in paths:
+            if path.name == releases.MANIFEST and releases.manifest(path.parent):
+                raise VnfakeError(f"{folder} holds the release {path.parent}. Import it by name.")
+        # Test files come last, so that a repeated article keeps the id of its labelled copy.
+        for path in sorted(paths, key=lambda path: "test" in path.name.lower()):
             if _suffix(path) in _PAGES:
                 try:
-                    yield self._placed(self._page(path), names)
+                    yield _placed(self._page(path), *folders.place(path.parent, folder))
                 except VnfakeError as error:
                     self.report.skip("not an article", str(error))
             elif self._is_text(path):
                 texts.append(path)
             elif _suffix(path) in (*SUFFIXES, ".txt"):
-                yield from self._tables(path, names, alone=False)
+                yield from self._tables(path, folder)
             else:
-                self.report.skip("not a kind of file that vnfake reads", inner.as_posix())
-        yield from self._texts(texts, folder, (folder.resolve().name,))
+                name = path.relative_to(folder).as_posix()
+                self.report.skip("not a kind of file that vnfake reads", name)
+        yield from self._texts(texts, folder, labelled=True)
 
     def _page(self, path: Path) -> Article:
         from vnfake.crawl.saved import read_page
 
-        article = read_page(path)
+        try:
+            article = read_page(path)
+        except VnfakeError as error:
+            raise VnfakeError(f"No article was read from {path.name}: {error}") from error
         self.report.provenance = replace(self.report.provenance, shareable=False)
         return article
 
@@ -69,42 +76,39 @@ class Reader:
         roles = columns.roles(table, self.options)
         return len(table.columns) < 2 or not any(roles.values())
 
-    def _texts(self, paths: list[Path], root: Path, outer: Sequence[str]) -> Iterator[Article]:
-        for article, names in folders.read_texts(paths, root, self.options.encoding, self.report):
-            yield self._placed(article, (*outer, *names))
+    def _texts(self, paths: list[Path], root: Path, *, labelled: bool) -> Iterator[Article]:
+        return folders.read_texts(
+            paths, root, self.options.encoding, self.report, labelled=labelled
+        )
 
     def _open(self, path: Path) -> list[Table]:
         return read_tables(path, columns.expected(self.options), self.options.encoding)
 
-    def _tables(self, path: Path, names: Sequence[str], *, alone: bool) -> Iterator[Article]:
+    def _tables(self, path: Path, root: Path) -> Iterator[Article]:
         tables = self._open(path)
+        named, split = folders.place(path, root)
         for table in tables:
             if releases.is_release_table(table):
                 yield from releases.read(path, table, self.report, self.restore)
                 continue
             try:
-                articles: Iterable[Article] = TableReader(table, self.options, self.report)
+                articles = TableReader(table, self.options, self.report)
             except NoArticles as error:
-                if alone and len(tables) == 1:
+                if path == root and len(tables) == 1:
                     raise
                 self.report.skip("no articles found", str(error))
                 continue
-            # A name labels only the tables that have no label column to say otherwise.
-            labelled = bool(columns.roles(table, self.options)["label"])
-            inner = (*names, files.plain_name(path).stem, table.sheet or "")
-            for article in articles:
-                yield self._placed(article, inner, labelled=labelled, split=not alone)
+            label = None
+            if not (articles.has_labels or self.options.ignore_labels):
+                sheets = (other.sheet or "" for other in tables)
+                label = folders.label_named(table.sheet or "", sheets) or named
+            if label:
+                self.report.note(f"labelled {label} by its name or folder", table.name)
+            yield from (_placed(article, label, split) for article in articles)
 
-    @staticmethod
-    def _placed(
-        article: Article, names: Sequence[str], *, labelled: bool = False, split: bool = True
-    ) -> Article:
-        """The article with the label and split that its folders, file or sheet are named for."""
-        if not labelled and (label := folders.label_in(names)):
-            article = replace(article, label=label, assumed=False)
-        if split and not article.split and (side := folders.split_in(names[1:])):
-            article = replace(article, split=side)
-        return article
+
+def _placed(article: Article, label: Label | None, split: str | None) -> Article:
+    return replace(article, label=label or article.label, split=article.split or split)
 
 
 def _suffix(path: Path) -> str:

@@ -13,7 +13,7 @@ from vnfake.ingest import files
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
-from vnfake.store import LABELS, Article, ImportReport, Label, Provenance
+from vnfake.store import Article, ImportReport, Label, Provenance
 
 FORMAT = 1
 MANIFEST, CHECKSUMS = "release.json", "SHA256SUMS"
@@ -90,15 +90,12 @@ def read(
         if _is_true(cells.get("text_withheld")):
             held = restore and restore(cell_text(cells["content_hash"]), article.url)
             if not held:
-                report.skip("text withheld: `vnfake crawl --urls urls.txt`, then import", place)
+                report.skip("text withheld; crawl urls.txt or import its set, then retry", place)
                 continue
             article = replace(article, title=held.title, text=held.text, segmented=held.segmented)
         if not _is_true(cells.get("shareable")):
             report.provenance = replace(report.provenance, shareable=False)
-        if _is_true(cells.get("disputed")) and not article.label:
-            yield from (replace(article, label=label) for label in LABELS)
-        else:
-            yield article
+        yield article
 
 
 def _article(cells: dict[str, Any], place: str) -> Article:
@@ -118,7 +115,7 @@ def _article(cells: dict[str, Any], place: str) -> Article:
         name: text(name) or None for name in ("url", "source", "author", "published", "category")
     }
     return Article(
-        id=cell_text(cells.get("id")),
+        id=text("id"),
         title=text("title"),
         text=text("text"),
         split=SPLITS.get(text("split")),
@@ -126,6 +123,7 @@ def _article(cells: dict[str, Any], place: str) -> Article:
         segmented=_is_true(cells.get("segmented")),
         label=label("label") or label("assumed_label"),
         assumed=not label("label") and bool(label("assumed_label")),
+        disputed=_is_true(cells.get("disputed")) and not label("label"),
         **details,
     )
 

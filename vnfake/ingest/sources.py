@@ -12,7 +12,7 @@ from vnfake.ingest.reader import Reader
 from vnfake.ingest.releases import Restore
 from vnfake.ingest.tables.table import BrokenRows
 from vnfake.progress import track
-from vnfake.store import Article, ImportReport, Provenance, Workspace
+from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
 from vnfake.text.normalize import tidy
 
 __all__ = ["ImportOptions", "import_sources", "open_source", "remove_imports"]
@@ -91,7 +91,7 @@ def _finished(
     for article in articles:
         found = True
         if options.ignore_labels:
-            article = replace(article, label=None, assumed=False)
+            article = replace(article, label=None, assumed=False, disputed=False)
         if options.assume and article.label is None:
             article = replace(article, label=options.assume, assumed=True)
         yield replace(article, segmented=True) if options.segmented else article
@@ -109,5 +109,8 @@ def _finished(
 def _tracked(articles: Iterator[Article], name: str) -> Iterator[Article]:
     with track(f"Importing {name}".replace("[", "("), None) as advance:
         for article in articles:
-            yield article
+            if article.disputed:  # a release's dispute comes in as the two labels that made it
+                yield from (replace(article, label=label, assumed=False) for label in LABELS)
+            else:
+                yield article
             advance(1)

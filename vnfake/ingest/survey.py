@@ -28,7 +28,6 @@ class Survey:
     date_orders: dict[str, str] = field(default_factory=dict)
     stock_bodies: set[str] = field(default_factory=set)
     sample: list[Row] = field(default_factory=list)
-    size: int = 0
 
 
 def first(row: Row, columns: list[str]) -> str | None:
@@ -51,9 +50,10 @@ def survey(table: Table, roles: Roles, skip_broken: bool) -> Survey:
         body = first(row, roles["text"])
         if not body and not first(row, roles["title"]):
             continue
-        found.size += 1
         if len(found.sample) < SAMPLE_ROWS:
             found.sample.append(row)
+        elif not (roles["label"] or roles["published"] or roles["url"]):
+            break
         where = f"{table.unit} {row.line}"
         label = text_of(row, roles["label"])
         if (key := value_key(label)) not in found.labels and len(found.labels) < MAX_LABEL_VALUES:

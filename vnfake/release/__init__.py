@@ -1,1 +1,1 @@
-"""Exports of the corpus and its graph."""
+"""Releases: the corpus in a form that others can load, cite and check."""

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -84,8 +85,14 @@ def content_key(content: str) -> str:
 
     Stops, colons and dashes do not count either, since data sets join title and body with them.
     """
-    bare = _JOINER.sub("", "".join(normalize(content).replace("_", "").split()))
+    bare = _JOINER.sub("", "".join(map(_bare, content.split())))
     return hashlib.sha256(bare.encode()).hexdigest()[:32]
+
+
+@lru_cache(maxsize=1 << 17)
+def _bare(token: str) -> str:
+    """Vietnamese has few distinct syllables, so this beats normalising whole texts."""
+    return "".join(normalize(token).replace("_", "").split())
 
 
 def outlet(address: str | None) -> str | None:

@@ -15,6 +15,7 @@ from vnfake.store import labels, removal, schema
 from vnfake.store.article import Article, Label, Provenance
 from vnfake.store.database import connect, transaction
 from vnfake.store.intake import DETAILS, Intake
+from vnfake.store.origins import Origin, origins
 from vnfake.store.report import ImportReport
 
 
@@ -55,6 +56,10 @@ class Corpus:
     def transaction(self) -> AbstractContextManager[None]:
         """Make several writes succeed or fail as one."""
         return transaction(self._db)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Make several reads see one state of the corpus, without holding up a writer."""
+        return transaction(self._db, "DEFERRED")
 
     def add(self, articles: Iterable[Article], report: ImportReport) -> None:
         """Store the articles of ``report.provenance``: all of them, or none if anything fails."""
@@ -98,6 +103,10 @@ class Corpus:
 
     def label_history(self, id_: str) -> list[labels.LabelEvent]:
         return labels.history(self._db, self._seq(id_))
+
+    def origins(self) -> dict[str, Origin]:
+        """Where each article and its label came from, by id."""
+        return origins(self._db)
 
     def imports(self) -> dict[Provenance, int]:
         """Each import, with the number of articles that it holds."""

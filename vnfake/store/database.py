@@ -36,12 +36,12 @@ def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
+def transaction(db: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
     """All of the block's writes or none. Inside another transaction, it is part of that one."""
     if db.in_transaction:
         yield
         return
-    db.execute("BEGIN IMMEDIATE")
+    db.execute(f"BEGIN {mode}")
     with db:
         yield
 

@@ -6,9 +6,11 @@ where thousands of articles copy one another.
 """
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -27,6 +29,7 @@ BANDS, BAND_WIDTH = 42, 3  # a pair at the threshold shares a band with probabil
 CHUNK = 4096
 
 _SYLLABLE = re.compile(r"[^\W_]+")
+_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +43,11 @@ class NearCopies:
 
 def near_copy_groups(workspace: Workspace, articles: Iterable[Article]) -> np.ndarray:
     """A group number for each article. An article with no near-copy is a group of its own."""
-    recipe = f"minhash 1 {RMinHash.ALGORITHM_VERSION}"
+    recipe = f"minhash 3 {RMinHash.ALGORITHM_VERSION}"
     texts = (article.content for article in articles)
     packed = bytearray()
     while chunk := list(islice(texts, CHUNK)):
-        packed += b"".join(cached(workspace.cache_file, recipe, chunk, _signatures))
+        packed += b"".join(cached(workspace.cache_file, recipe, chunk, _signatures, CHUNK))
     signatures = np.frombuffer(packed, "<u4").reshape(-1, BANDS * BAND_WIDTH)
     links = np.hstack([_links(signatures, band) for band in np.hsplit(signatures, BANDS)])
     graph = coo_matrix((np.ones(links.shape[1]), links), shape=(len(signatures),) * 2)
@@ -78,11 +81,27 @@ def near_copies(workspace: Workspace) -> NearCopies:
 
 def _signatures(texts: list[str]) -> Iterator[bytes]:
     for text in texts:
-        syllables = _SYLLABLE.findall(normalize(text).lower())
-        shingles = list(map(" ".join, zip(syllables, syllables[1:], syllables[2:], strict=False)))
-        sketch = RMinHash(num_perm=BANDS * BAND_WIDTH, seed=0)
-        sketch.update(shingles or [" ".join(syllables) or text])
-        yield np.array(sketch.digest(), "<u4").tobytes()
+        shingles = _shingles(text)
+        sketch = RMinHash.digest_matrix_from_flat_token_hashes(
+            shingles, [0, len(shingles)], BANDS * BAND_WIDTH, 0
+        )
+        yield np.array(sketch.to_rows(), "<u4").tobytes()
+
+
+def _shingles(text: str) -> np.ndarray:
+    """A hash of each run of three syllables, or of the whole text if it has fewer."""
+    packed = b"".join(map(_syllables, text.split()))
+    hashes = np.frombuffer(packed, "<u4").astype(np.uint64)
+    if len(hashes) < 3:
+        hashes = np.array([0, 0, zlib.crc32(packed or text.encode(errors="replace"))], np.uint64)
+    return ((hashes[:-2] * _MIX + hashes[1:-1]) * _MIX + hashes[2:]) * _MIX
+
+
+@lru_cache(maxsize=1 << 17)
+def _syllables(token: str) -> bytes:
+    """A 32-bit hash of each syllable in a run of text without spaces."""
+    found = _SYLLABLE.findall(normalize(token).lower())
+    return b"".join(zlib.crc32(syllable.encode()).to_bytes(4, "little") for syllable in found)
 
 
 def _links(signatures: np.ndarray, band: np.ndarray) -> np.ndarray:

@@ -23,11 +23,12 @@ class Intake:
         self._report = report
         self._import, report.provenance = _register(db, report.provenance)
         self._repeats: Counter[tuple[int, str]] = Counter()
+        self._disputed: set[int] = set()
         self._at = labels.now()
 
     def add(self, article: Article) -> None:
         name = tidy(article.id or article.url or "")
-        shown = name or tidy(article.content[:40]) or "(no id)"
+        shown = name or " ".join(tidy(article.content[:40]).split()) or "(no id)"
         if len(article.title) + len(article.text) > MAX_CHARACTERS:
             self._report.skip(f"longer than {MAX_CHARACTERS:,} characters", shown)
             return
@@ -115,7 +116,8 @@ class Intake:
             return False
         origin = self._report.provenance.name
         event = labels.LabelEvent(article.label, article.assumed, origin, self._at, copy)
-        if labels.record(self._db, seq, event):
+        if labels.record(self._db, seq, event) and seq not in self._disputed:
+            self._disputed.add(seq)
             self._report.note("labelled both fake and real, so neither label is used", id_)
         return True
 

@@ -42,20 +42,24 @@ def record(db: sqlite3.Connection, seq: int, event: LabelEvent) -> bool:
     return settle(db, seq)
 
 
-def settle(db: sqlite3.Connection, seq: int) -> bool:
-    """Store today's label, and return whether it is disputed.
+def deciding(events: list[LabelEvent]) -> list[LabelEvent]:
+    """The events of a history that make today's label.
 
-    The latest word of a person wins. Else the copies' checked labels count if they agree, and
-    assumed labels only where there is no checked one.
+    The latest word of a person wins. Else the copies' checked labels count, and assumed labels
+    only where there is no checked one.
     """
-    latest = {event.copy: event for event in history(db, seq)}
-    events = [event for event in latest.values() if event.label]
-    deciding = [e for e in events if e.by_person] or [e for e in events if not e.assumed] or events
-    given = {event.label for event in deciding}
+    latest = [event for event in {event.copy: event for event in events}.values() if event.label]
+    return [e for e in latest if e.by_person] or [e for e in latest if not e.assumed] or latest
+
+
+def settle(db: sqlite3.Connection, seq: int) -> bool:
+    """Store today's label, and return whether the events that decide it disagree."""
+    events = deciding(history(db, seq))
+    given = {event.label for event in events}
     disputed = len(given) > 1
     label = given.pop() if len(given) == 1 else None
     db.execute(
         "UPDATE articles SET label = ?, assumed = ?, disputed = ? WHERE seq = ?",
-        (label, label is not None and deciding[0].assumed, disputed, seq),
+        (label, label is not None and events[0].assumed, disputed, seq),
     )
     return disputed

@@ -26,7 +26,7 @@ def read_workbook(path: Path, expected: frozenset[str]) -> list[Table]:
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
@@ -35,7 +35,8 @@ def read_workbook(path: Path, expected: frozenset[str]) -> list[Table]:
             f"{path} is not a workbook that can be read ({error}). Save it again as .xlsx, "
             "without a password."
         ) from error
-    used = {sheet: grid for sheet, grid in sheets.items() if grid} or {"": []}
+    grids = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
+    used = {sheet: grid for sheet, grid in grids.items() if grid} or {"": []}
     tables = []
     for sheet, grid in used.items():
         rows = list(enumerate(grid, 1))

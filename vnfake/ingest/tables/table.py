@@ -81,7 +81,7 @@ def fold(name: str) -> str:
 
 def cell_text(value: Any) -> str:
     """A cell as tidy text. A missing value is empty, and the number 12.0 is ``12``."""
-    if value is None or value != value:
+    if value is None or value == "" or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))

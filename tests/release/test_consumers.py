@@ -1,0 +1,133 @@
+"""Releases, read by the libraries that people will read them with."""
+
+import hashlib
+import json
+
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+
+from vnfake.commands.export import FORMATS
+from vnfake.graph import Graph, GraphSettings
+from vnfake.release.export import WRITERS
+from vnfake.store import Article
+from vnfake.store.article import content_key
+from vnfake.text.lexicon import Lexicon
+
+N = 21
+TEXTS = ["=1+1", "+84 90", "-2 độ", "@SUM(A1)", *(f"Tin số {n}" for n in range(4, N))]
+VECTORS = np.array([[1, 0], [0, 2]], np.float32)
+
+
+@pytest.fixture
+def release(add, cli, workspace, tmp_path):
+    """A ring of 20 labelled articles, each pointing to the next, and one that is isolated."""
+    ids = [f"a<{n}>" for n in range(N)]
+    labels = ["real", "fake"] * 10 + [None]
+    add([Article(id=ids[n], text=TEXTS[n], label=labels[n]) for n in range(N)])
+    graph = Graph(
+        ids=ids,
+        keys=list(map(content_key, TEXTS)),
+        lexicon=Lexicon(["tin", "số"], VECTORS, np.ones(2)),
+        counts=sp.csr_matrix([[1, 1]] * 20 + [[0, 0]]),
+        searched_indices=np.array([[(n + 1) % 20] for n in range(20)] + [[-1]]),
+        searched_distances=np.array([[n / 8] for n in range(20)] + [[np.inf]]),
+        k=1,
+        settings=GraphSettings(),
+        fitted_on=N,
+    )
+    with workspace.corpus() as corpus:
+        graph.save(workspace.graph_file, corpus.content_fingerprint())
+
+    def write(format, name="out"):
+        cli("export", tmp_path / name, "--format", format)
+        return tmp_path / name
+
+    return write
+
+
+def test_the_command_offers_every_format():
+    assert tuple(WRITERS) == FORMATS
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_same_bytes_each_time_with_every_file_summed_and_described(release, format):
+    first, second = (
+        {p.relative_to(out).as_posix(): p.read_bytes() for p in out.rglob("*") if p.is_file()}
+        for out in (release(format), release(format, "again"))
+    )
+    assert first == second
+    sums = dict(line.split()[::-1] for line in first.pop("SHA256SUMS").decode().splitlines())
+    assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in first.items()}
+    card = first.pop("README.md").decode()
+    assert all(f"- `{name.split('/')[0]}" in card for name in first)
+
+
+def test_hugging_face_datasets(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    out, cache = str(release("parquet")), str(tmp_path / "hf")
+    loaded = datasets.load_dataset(out, cache_dir=cache)
+    assert loaded.num_rows == {"train": 12, "validation": 2, "test": 6, "unlabelled": 1}
+    assert sorted(loaded["test"]["label"]) == ["fake"] * 3 + ["real"] * 3
+    edges = datasets.load_dataset(out, "edges", cache_dir=cache, split="train")
+    assert edges[4] == {"id": "a<4>", "neighbor": "a<5>", "rank": 1, "distance": 0.5}
+
+
+def test_croissant(release):
+    import mlcroissant
+
+    dataset = mlcroissant.Dataset(release("parquet") / "croissant.json")
+    assert not dataset.metadata.issues.errors
+    (record,) = dataset.records("unlabelled")
+    assert record["unlabelled/text"].decode() == TEXTS[20]
+
+
+def test_pandas(release):
+    out = release("parquet")
+    assert sorted(pd.read_parquet(out / "data")["text"]) == sorted(TEXTS)
+    assert np.array_equal(np.stack(pd.read_parquet(out / "graph/words.parquet")["vector"]), VECTORS)
+    assert pd.read_json(release("jsonl") / "articles.jsonl", lines=True)["text"].tolist() == TEXTS
+
+
+def test_no_cell_is_a_formula(release):
+    path = release("csv") / "articles.csv"
+    assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert pd.read_csv(path)["text"].tolist() == [f"'{text}" for text in TEXTS[:4]] + TEXTS[4:]
+    cells = openpyxl.load_workbook(release("xlsx") / "articles.xlsx").active["C"][1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in TEXTS]
+
+
+def test_title_and_content_files(release):
+    assert (release("txt") / "fake/000002_content.txt").read_text("utf-8") == TEXTS[1]
+
+
+def test_torch_geometric(release):
+    from safetensors.torch import load_file
+    from torch_geometric.data import Data
+
+    out = release("pyg")
+    data = Data(**load_file(out / "graph.safetensors"))
+    assert data.validate() and (data.num_nodes, data.num_edges) == (N, 20)
+    assert data.edge_index[:, 4].tolist() == [5, 4] and data.edge_attr[4] == 0.5
+    assert data.x[0].tolist() == [0.5, 1] and data.y[[0, 1, 20]].tolist() == [0, 1, -1]
+    rows = map(json.loads, (out / "articles.jsonl").read_bytes().splitlines())
+    assert data.test_mask.tolist() == [row["split"] == "test" for row in rows]
+
+
+def test_networkx(release):
+    graph = nx.read_graphml(release("graphml") / "graph.graphml")
+    assert (len(graph), graph.size(), graph.nodes["a<1>"]["label"]) == (N, 20, "fake")
+    assert graph.edges["a<4>", "a<5>"] == {"rank": 1, "distance": 0.5}
+
+
+def test_a_stale_graph_is_left_out_with_a_warning(release, add, cli, tmp_path):
+    add([Article(text="Tin mới")])
+    assert "stale" in cli("export", tmp_path / "out").stderr
+    assert not (tmp_path / "out/graph").exists()

@@ -1,0 +1,72 @@
+"""``vnfake export``."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vnfake.commands.output import count, echo, echo_json, json_option
+from vnfake.store import Workspace
+
+FORMATS = ("parquet", "jsonl", "csv", "xlsx", "txt", "pyg", "graphml")
+
+
+def _semantic(ctx: click.Context, param: click.Parameter, version: str) -> str:
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version, re.ASCII):
+        raise click.BadParameter(f"{version!r} is not three numbers, such as 1.2.0.")
+    return version
+
+
+@click.command()
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="parquet",
+    show_default=True,
+)
+@click.option(
+    "--with-text", is_flag=True, help="Include crawled text, and sets with no licence to share."
+)
+@click.option("--name", default="vnfake-corpus", show_default=True, help="The data set's name.")
+@click.option(
+    "--version", default="1.0.0", show_default=True, callback=_semantic, help="Its version."
+)
+@json_option
+@click.pass_obj
+def export(workspace: Workspace, out: Path, as_json: bool, **options: Any) -> None:
+    """Write the corpus to the folder OUT, as a release that others can load.
+
+    A release has fixed splits, a data card, checksums, and the graph if one is built. It never
+    names a social account. OUT must be new, empty or an unchanged earlier release.
+
+    \b
+    Example:
+      vnfake export release --name tin-gia-2024 --version 1.1.0
+      vnfake export sheets --format xlsx --with-text
+    """
+    from vnfake.release.export import export as write
+
+    release = write(workspace, out.expanduser(), **options)
+    if as_json:
+        echo_json(release)
+        return
+    graph = f", with the {release.graph['k']}-NN graph" if release.graph else ""
+    echo(f"{release.path}: {count(release.articles, 'article')} as {release.format}{graph}")
+    echo("  " + ", ".join(f"{size:,} {split}" for split, size in release.splits.items()))
+    if release.moved:
+        echo(f"  {release.moved:,} left their data set's own split, to stay with a near-copy")
+    if release.withheld:
+        echo(
+            f"  Text withheld for {count(release.withheld, 'article')}: crawled, or with no "
+            "licence to share. --with-text includes it."
+        )
+    elif release.restricted:
+        echo(
+            f"  Holds the text of {count(release.restricted, 'article')} with no licence to share."
+        )
+    if release.restorable:
+        echo(
+            f"  `vnfake crawl --urls {release.path / 'urls.txt'}` restores {release.restorable:,}."
+        )

@@ -1,0 +1,77 @@
+"""Writing the K-NN graph. An edge runs from an article to one of its nearest neighbours."""
+
+from pathlib import Path
+
+import numpy as np
+
+from vnfake.graph import Graph
+from vnfake.release.contents import Row
+from vnfake.store import LABELS
+
+_NODE_FIELDS = ("title", "url", "source", "published", "label", "assumed_label", "split", "group")
+
+
+def edges(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each edge: the article's row, its neighbour's, the rank from 1 and the distance."""
+    rows, ranks = np.nonzero(graph.indices >= 0)
+    return rows, graph.indices[rows, ranks], ranks + 1, graph.distances[rows, ranks]
+
+
+def write_parquet(folder: Path, graph: Graph, rows: list[Row]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def vectors(matrix: np.ndarray) -> pa.Array:
+        flat = matrix.astype(np.float32).ravel()
+        return pa.FixedSizeListArray.from_arrays(flat, matrix.shape[1])
+
+    ids, lexicon = pa.array([row["id"] for row in rows]), graph.lexicon
+    article, neighbor, rank, distance = edges(graph)
+    tables = {
+        "edges": {
+            "id": ids.take(article),
+            "neighbor": ids.take(neighbor),
+            "rank": rank,
+            "distance": distance,
+        },
+        "nodes": {"id": ids, "vector": vectors(lexicon.mean_vectors(graph.counts))},
+        "words": {"word": lexicon.words, "idf": lexicon.idf, "vector": vectors(lexicon.vectors)},
+    }
+    (folder / "graph").mkdir()
+    for name, columns in tables.items():
+        with (folder / "graph" / f"{name}.parquet").open("wb") as file:
+            pq.write_table(pa.table(columns), file, compression="zstd")
+
+
+def write_pyg(folder: Path, graph: Graph, rows: list[Row]) -> None:
+    """The tensors of a ``Data`` object, as safetensors: loading a ``.pt`` file would unpickle.
+
+    Messages flow along ``edge_index`` from first row to second, so the neighbour comes first.
+    """
+    from safetensors.numpy import save
+
+    article, neighbor, _, distance = edges(graph)
+    splits = np.array([row["split"] for row in rows])
+    tensors = {
+        "x": graph.lexicon.mean_vectors(graph.counts).astype(np.float32),
+        "edge_index": np.stack([neighbor, article]).astype(np.int64),
+        "edge_attr": distance.astype(np.float32)[:, None],
+        "y": np.array([LABELS.index(r["label"]) if r["label"] else -1 for r in rows], np.int64),
+        "train_mask": splits == "train",
+        "val_mask": splits == "validation",
+        "test_mask": splits == "test",
+    }
+    packed = save({name: np.ascontiguousarray(array) for name, array in tensors.items()})
+    (folder / "graph.safetensors").write_bytes(packed)
+
+
+def write_graphml(folder: Path, graph: Graph, rows: list[Row]) -> None:
+    import networkx as nx
+
+    network = nx.DiGraph()
+    for row in rows:
+        known = {name: row[name] for name in _NODE_FIELDS if row[name] is not None}
+        network.add_node(row["id"], **known)
+    for article, neighbor, rank, distance in zip(*(e.tolist() for e in edges(graph)), strict=True):
+        network.add_edge(rows[article]["id"], rows[neighbor]["id"], rank=rank, distance=distance)
+    nx.write_graphml_xml(network, folder / "graph.graphml")
