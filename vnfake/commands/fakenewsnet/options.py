@@ -1,0 +1,16 @@
+"""Options that several ``fakenewsnet`` commands share."""
+
+import click
+
+data_option = click.option(
+    "--data", metavar="NAME", help="The data set.  [default: the one imported last]"
+)
+run_option = click.option("--run", metavar="NAME", help="The run.  [default: the one trained last]")
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    default="distilbert/distilbert-base-uncased",
+    show_default=True,
+    callback=lambda ctx, param, name: None if name == "none" else name,
+    help="A Hugging Face model or folder for profile text and the DistilBERT row, or none.",
+)

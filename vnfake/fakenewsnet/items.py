@@ -1,0 +1,137 @@
+"""News items and their shares. An item is a tree, with the news at the root."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from vnfake.store import LABELS, Label
+
+NEWS = -1  # the parent of a share of the news itself
+SIDES = ("train", "validation", "test")
+
+
+class Share(NamedTuple):
+    """A share as a file gives it. ``parent`` is a share's id, and ``place`` is for messages."""
+
+    id: str = ""
+    time: float = np.nan
+    parent: str = ""
+    user: str = ""
+    bio: str = ""
+    profile: Sequence[float] | np.ndarray = ()
+    place: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Cascade:
+    """An item's shares, earliest first. Unknown numbers are NaN and unknown words are empty."""
+
+    ids: list[str]
+    users: list[str]
+    bios: list[str]
+    time: np.ndarray  # Unix seconds
+    parent: np.ndarray  # a position in this cascade, or NEWS
+    profile: np.ndarray  # shares x the data set's profile columns
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def records(self) -> list[Share]:
+        parents = ["" if parent == NEWS else self.ids[parent] for parent in self.parent]
+        columns = (self.ids, self.time.tolist(), parents, self.users, self.bios, self.profile)
+        return [Share(*cells) for cells in zip(*columns, strict=True)]
+
+    def first(self, count: int) -> Self:
+        """The cascade as it stood after ``count`` shares."""
+        parent = np.where(self.parent[:count] < count, self.parent[:count], NEWS)
+        words = (self.ids[:count], self.users[:count], self.bios[:count])
+        return type(self)(*words, self.time[:count], parent, self.profile[:count])
+
+
+NO_SHARES = Cascade([], [], [], np.empty(0), np.empty(0, np.int64), np.empty((0, 0), np.float32))
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """``own`` holds the root's values for the profile columns, where the data gives them."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    url: str = ""
+    source: str = ""
+    published: float | None = None
+    label: Label | None = None
+    split: str | None = None
+    own: tuple[float, ...] = ()
+    shares: Cascade = NO_SHARES
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.title or self.text)
+
+    @property
+    def date(self) -> float | None:
+        """When it was first shared, else published. For splits and reports, never for a model."""
+        timed = len(self.shares) and not np.isnan(self.shares.time[0])
+        return float(self.shares.time[0]) if timed else self.published
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """Items in order of id. ``columns`` names the profile values of every share."""
+
+    name: str
+    items: list[Item]
+    columns: list[str] = field(default_factory=list)
+
+    def classes(self) -> np.ndarray:
+        """1 for fake, 0 for real, -1 for no label."""
+        return np.array([LABELS.index(i.label) if i.label else -1 for i in self.items], np.int64)
+
+    def sizes(self) -> np.ndarray:
+        return np.array([len(item.shares) for item in self.items], np.int64)
+
+    def only(self, rows: Sequence[int] | np.ndarray) -> Self:
+        return replace(self, items=[self.items[row] for row in rows])
+
+    def with_columns(self, columns: list[str]) -> Self:
+        """The same items with other profile columns. One that the data lacks is all NaN."""
+        if columns == self.columns:
+            return self
+        position = {name: n for n, name in enumerate(self.columns)}
+        picked = [position.get(name, -1) for name in columns]
+
+        def pick(values: np.ndarray) -> np.ndarray:
+            return np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)[:, picked]
+
+        items = [
+            replace(
+                item,
+                own=tuple(pick(np.array([item.own]))[0]) if item.own else (),
+                shares=replace(item.shares, profile=pick(item.shares.profile))
+                if len(item.shares)
+                else NO_SHARES,
+            )
+            for item in self.items
+        ]
+        return replace(self, items=items, columns=columns)
+
+
+@dataclass(slots=True)
+class Remarks:
+    """What was odd in the data and what was done about it, each with the rows that it befell."""
+
+    places: dict[str, list[str]] = field(default_factory=dict)
+    rows: dict[str, str] = field(default_factory=dict)  # where each item was read, by its id
+
+    def add(self, remark: str, place: str) -> None:
+        self.places.setdefault(remark, []).append(place)
+
+    def warn(self) -> None:
+        for remark, places in self.places.items():
+            more = f" and {len(places) - 3:,} more" if len(places) > 3 else ""
+            logging.getLogger(__name__).warning("%s: %s%s", remark, "; ".join(places[:3]), more)

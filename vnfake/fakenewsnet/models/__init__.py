@@ -1,0 +1,1 @@
+"""The graph networks, the text model, and the detector that joins them."""

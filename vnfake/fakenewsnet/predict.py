@@ -1,0 +1,188 @@
+"""``predict``: the paper's recommender, which picks the model that an item is ready for."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from vnfake.errors import VnfakeError
+from vnfake.fakenewsnet import ledger, readers, runs
+from vnfake.fakenewsnet.items import Dataset, Item, Remarks
+from vnfake.fakenewsnet.models.detector import Detector
+from vnfake.fakenewsnet.readers.assemble import source_of
+from vnfake.fakenewsnet.readers.columns import TableOptions
+from vnfake.fakenewsnet.shelf import TRAIN, Shelf
+from vnfake.store import Label, Workspace
+from vnfake.text.normalize import tidy
+
+FRESH_SECONDS = 3600  # for so long an item counts as just published
+SOURCE_LOG_ODDS = 2.0  # what a flag on its source adds to an item, or takes from it
+UNSURE_LOG_ODDS = 0.4  # between about 0.4 and 0.6
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Sharer:
+    """``attention`` is this share's part of the item's; ``delay`` is seconds after the first."""
+
+    user: str | None
+    share_id: str | None
+    delay: float | None
+    attention: float
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """``model`` is ``graph`` or ``text``; it and ``p_fake`` are None if neither could judge."""
+
+    id: str
+    title: str
+    verdict: str
+    p_fake: float | None
+    model: str | None
+    reason: str
+    shares: int
+    sharers: list[Sharer]
+
+
+def predict(
+    workspace: Workspace,
+    inputs: Sequence[str] = (),
+    *,
+    title: str = "",
+    text: str = "",
+    source: str = "",
+    data: str | None = None,
+    run: str | None = None,
+    min_shares: int = 5,
+    top: int = 5,
+) -> list[Prediction]:
+    """``inputs`` are ids of imported items, or paths as ``import`` takes them.
+
+    With none, and no title or text: the unlabelled items or, failing any, the test items.
+    """
+    shelf = Shelf.find(workspace, data)
+    file, current = shelf.find_run(run), ledger.current(shelf)
+    detector, record = runs.load(file)
+    log.info("Run %s of %s answers.", file.stem, shelf.name)
+    if record.data != shelf.version():
+        log.warning("The data has changed since this run. `%s` would learn from it.", TRAIN)
+
+    asked = _asked(current.dataset, inputs) if inputs else []
+    if title or text:
+        asked.append(Dataset("", [Item("text", tidy(title), tidy(text), source=source_of(source))]))
+    elif not inputs:
+        if not len(rows := np.flatnonzero(current.dataset.classes() < 0)):
+            log.info("Every item has a label, so these are the test items.")
+            rows = np.flatnonzero(np.isin([item.id for item in current.dataset.items], record.test))
+        asked = [current.dataset.only(rows)]
+    columns = detector.graph.inputs.columns if detector.graph else []
+    dataset = Dataset(
+        "", [item for own in asked for item in own.with_columns(columns).items], columns
+    )
+
+    tools = runs.tools(workspace, "cpu")
+    routes = [route(detector, item, min_shares) for item in dataset.items]
+    by_graph = np.array([model == "graph" for model, _ in routes], bool)
+    logits, attention = detector.logits(dataset, tools, by_graph).joint, {}
+    if detector.graph and record.model in ("gatv2", "paper") and top and by_graph.any():
+        rows = np.flatnonzero(by_graph)
+        attention = dict(
+            zip(rows, detector.graph.attention(dataset.only(rows), tools), strict=True)
+        )
+    flagged = {
+        (i.id, runs.mark(i)): i.label for i in current.dataset.items if i.id in current.item_flags
+    }
+    return [
+        _prediction(
+            item,
+            logits[n],
+            *routes[n],
+            flagged.get((item.id, runs.mark(item))),
+            current.flag_of_source(item),
+            _sharers(item, attention[n], top) if n in attention else [],
+        )
+        for n, item in enumerate(dataset.items)
+    ]
+
+
+def route(detector: Detector, item: Item, min_shares: int) -> tuple[str | None, str]:
+    """Which model should judge ``item``, and why."""
+    size, began = len(item.shares), item.published or item.date
+    shares = f"{size:,} share{'' if size == 1 else 's'}"
+    has_text = detector.text is not None and item.has_words
+    if not detector.graph:
+        why = "the run was trained without shares"
+    elif not size:
+        why = "no shares"
+    elif lacking := detector.graph.inputs.lacks(item):
+        why = f"its shares lack the {' and '.join(lacking)} that the graph model was trained on"
+    elif has_text and size < min_shares:
+        why = f"only {shares}"
+    elif has_text and began is not None and 0 <= time.time() - began < FRESH_SECONDS:
+        why = "just published"
+    else:
+        with_words = has_text and not detector.graph.inputs.plain
+        return "graph", shares + (", and its words" if with_words else "")
+    if has_text:
+        return "text", why
+    return None, f"{why}, and {'the run has no text model' if item.has_words else 'no words'}"
+
+
+def _asked(dataset: Dataset, inputs: Sequence[str]) -> list[Dataset]:
+    row = {item.id: n for n, item in enumerate(dataset.items)}
+    asked = [dataset.only([row[id_] for id_ in inputs if id_ in row])]
+    if paths := [Path(given).expanduser() for given in inputs if given not in row]:
+        if lost := next((path for path in paths if not path.exists()), None):
+            raise VnfakeError(
+                f"{lost} is neither a file nor the id of an item in {dataset.name}, such as "
+                f"{dataset.items[0].id}. For a headline, use --title."
+            )
+        remarks = Remarks()
+        asked.append(readers.read(paths, TableOptions(ignore_labels=True), remarks))
+        remarks.warn()
+    return asked
+
+
+def _prediction(
+    item: Item,
+    logit: float,
+    model: str | None,
+    reason: str,
+    own_flag: Label | None,
+    source_flag: Label | None,
+    sharers: list[Sharer],
+) -> Prediction:
+    if source_flag:
+        logit = np.nan_to_num(logit) + (
+            SOURCE_LOG_ODDS if source_flag == "fake" else -SOURCE_LOG_ODDS
+        )
+        reason += f"; its source was flagged {source_flag}"
+    verdict = (
+        "fake" if logit > UNSURE_LOG_ODDS else "real" if logit < -UNSURE_LOG_ODDS else "unsure"
+    )
+    if own_flag:
+        verdict, reason = own_flag, f"{reason}; it was flagged {own_flag}, which decides"
+    p_fake = None if np.isnan(logit) else round(float(expit(logit)), 4)
+    return Prediction(
+        item.id, item.title, verdict, p_fake, model, reason, len(item.shares), sharers
+    )
+
+
+def _sharers(item: Item, attention: np.ndarray, top: int) -> list[Sharer]:
+    shares, attention = item.shares, attention.round(4)
+    delay = shares.time - shares.time[0]
+    return [
+        Sharer(
+            shares.users[n] or None,
+            shares.ids[n] or None,
+            None if np.isnan(delay[n]) else float(delay[n]),
+            float(attention[n]),
+        )
+        for n in np.argsort(-attention, kind="stable")[:top]
+    ]

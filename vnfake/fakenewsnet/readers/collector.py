@@ -1,0 +1,90 @@
+"""The folders that FakeNewsNet's collector writes.
+
+``SITE/{fake,real}/ID/`` holds ``news content.json``, ``tweets/ID.json`` and ``retweets/ID.json``.
+Any of them may be missing, since links and tweets die.
+"""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vnfake.fakenewsnet.items import Item, Remarks, Share
+from vnfake.fakenewsnet.readers.assemble import Draft
+from vnfake.fakenewsnet.readers.shares import COUNTS, PROFILE
+from vnfake.ingest import files
+from vnfake.ingest.label_values import WORDS
+from vnfake.ingest.tables import cell_text
+from vnfake.progress import track
+
+COLUMNS = sorted(PROFILE)
+
+_CONTENT = "news content.json"
+_DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError)
+_SECONDS_A_DAY = 86_400
+
+
+def item_folders(root: Path) -> list[Path]:
+    """The folders of news items at or under ``root``."""
+    if (root / _CONTENT).is_file() or (root / "tweets").is_dir():
+        return [root]
+    near = (root, *root.glob("*/"), *root.glob("*/*/"))
+    return sorted(
+        item for folder in near if folder.name in ("fake", "real") for item in folder.glob("[!.]*/")
+    )
+
+
+def read(folders: list[Path], remarks: Remarks) -> tuple[list[Draft], list[str]]:
+    drafts = []
+    with track("Reading the collector's folders", len(folders)) as advance:
+        for folder in folders:
+            drafts.append(_draft(folder, remarks))
+            advance(1)
+    return drafts, COLUMNS if any(draft.shares for draft in drafts) else []
+
+
+def _draft(folder: Path, remarks: Remarks) -> Draft:
+    place, label = f"{folder.parent.name}/{folder.name}", WORDS.get(folder.parent.name)
+    item, shares = Item(folder.name, label=label), {}
+    for path in (*folder.glob(_CONTENT), *sorted(folder.glob("*tweets/[!.]*.json"))):
+        where = f"{place}/{path.relative_to(folder).as_posix()}"
+        try:
+            content = json.loads(files.read_bytes(path))
+            if path.name == _CONTENT:
+                title, text, url = (cell_text(content.get(k)) for k in ("title", "text", "url"))
+                published = float(content["publish_date"]) if content.get("publish_date") else None
+                item = Item(folder.name, title, text, url, published=published, label=label)
+            else:  # `tweets` sorts last, so a tweet's own file replaces the copy in a retweet
+                shares.update({share.id: share for share in _shares(path, content, where)})
+        except _DAMAGE:
+            remarks.add("not the collector's JSON, so left out", where)
+    if shares and not item.text:
+        remarks.add(f"{label or 'unlabelled'}, with shares but no text (a dead link?)", place)
+    return Draft(item, place, list(shares.values()))
+
+
+def _shares(path: Path, content: Any, place: str) -> Iterator[Share]:
+    if path.parent.name == "tweets":
+        yield _share(content, "", place)
+        return
+    for retweet in content["retweets"]:
+        if original := retweet.get("retweeted_status"):
+            yield _share(original, "", place)
+        yield _share(retweet, str(original["id"]) if original else path.stem, place)
+
+
+def _share(tweet: dict[str, Any], parent: str, place: str) -> Share:
+    time, user = _seconds(tweet["created_at"]), tweet.get("user") or {}
+    values = {name: user.get(name, user.get(f"{name}_count")) for name in COUNTS}
+    if user.get("created_at"):
+        values["account_age_days"] = (time - _seconds(user["created_at"])) / _SECONDS_A_DAY
+    profile = np.array([values.get(name) for name in COLUMNS], np.float32)  # None becomes NaN
+    name, bio = cell_text(user.get("screen_name") or user.get("id")), user.get("description")
+    return Share(str(tweet["id"]), time, parent, name, cell_text(bio), profile, place)
+
+
+def _seconds(created_at: str) -> float:
+    return datetime.strptime(created_at, "%a %b %d %H:%M:%S %z %Y").timestamp()

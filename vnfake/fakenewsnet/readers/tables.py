@@ -1,0 +1,117 @@
+"""Tables of news: a user's own, the Kaggle table and FakeNewsNet's four CSVs."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vnfake.errors import VnfakeError
+from vnfake.fakenewsnet.items import Item, Remarks, Share
+from vnfake.fakenewsnet.readers import cells
+from vnfake.fakenewsnet.readers.assemble import Draft
+from vnfake.fakenewsnet.readers.columns import (
+    EXPECTED,
+    NEWS_ROLES,
+    SHARE_ROLES,
+    Columns,
+    TableOptions,
+)
+from vnfake.fakenewsnet.readers.shares import read_shares
+from vnfake.ingest.articles import SPLITS
+from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
+from vnfake.ingest.options import ImportOptions
+from vnfake.ingest.tables import Table, fold, read_tables
+from vnfake.store import Label
+
+_LABEL_IN_NAME = re.compile(r"(?:^|_)(fake|real)\.", re.I)
+
+
+def read(
+    paths: Sequence[Path], options: TableOptions, remarks: Remarks
+) -> tuple[list[Draft], list[str]]:
+    """The news in the tables, with their shares, and the names of the profile columns."""
+    tables = [table for path in paths for table in read_tables(path, EXPECTED, options.encoding)]
+    of_shares = [table for table in tables if _holds_shares(table)]
+    if len(of_shares) == len(tables):
+        raise VnfakeError(f"{tables[0].name} holds shares only. Name the table of news with it.")
+    drafts = [d for t in tables if t not in of_shares for d in _news(t, options, remarks)]
+    shares, columns = read_shares(of_shares, options, remarks)
+    named = len(shares)
+    for draft in drafts:
+        draft.shares.extend(shares.pop(draft.item.id, ()))
+    if 0 < named == len(shares):
+        raise VnfakeError(
+            f"No share's news id, such as {next(iter(shares))!r}, is the id of a news item, such "
+            f"as {drafts[0].item.id if drafts else None!r}. Check that the tables belong together."
+        )
+    for share in (share for lost in shares.values() for share in lost):
+        remarks.add("share of unknown news, so left out", share.place)
+    return drafts, columns
+
+
+def _holds_shares(table: Table) -> bool:
+    if not table.find(*SHARE_ROLES["news"]):
+        return False
+    of_news = table.find(
+        *NEWS_ROLES["title"], *NEWS_ROLES["label"], *NEWS_ROLES["text"], "tweet_ids"
+    )
+    return (
+        "share" in (table.sheet or table.name).lower()
+        or not of_news
+        or bool(table.find("share_id"))
+    )
+
+
+def _news(table: Table, options: TableOptions, remarks: Remarks) -> Iterator[Draft]:
+    given = Columns(table, NEWS_ROLES)
+    given.require("a column named title, text or id", "title", "text", "id")
+    ids, published = given.ids("id"), given.times("published", options.month_first)
+    parts = {role: given.texts(role) for role in ("title", "text", "url", "source")}
+    labels, splits, tweets = _labels(given, options), given.texts("split"), given.texts("tweets")
+    for n in range(len(given.rows)):
+        place, words = given.place(n), {role: column[n] for role, column in parts.items()}
+        if fold(splits[n]) not in SPLITS.keys() | MISSING:
+            raise VnfakeError(f"{place}: the split {splits[n]!r} is not train, val or test.")
+        item = Item(
+            ids[n] or _content_id(words["title"], words["text"], words["url"]),
+            words["title"], words["text"], words["url"], words["source"],
+            published=None if np.isnan(published[n]) else published[n],
+            label=labels[n],
+            split=SPLITS.get(fold(splits[n])),
+        )  # fmt: skip
+        yield Draft(item, place, _tweets(tweets[n], place, remarks))
+
+
+def _content_id(*parts: str) -> str:
+    """An id that a later import of the same row, wherever it stands, will give again."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+
+
+def _labels(given: Columns, options: TableOptions) -> list[Label | None]:
+    if options.ignore_labels:
+        return [None] * len(given.rows)
+    if "label" not in given.found:
+        named = _LABEL_IN_NAME.search(given.table.name)
+        return [WORDS[named[1].lower()] if named else None] * len(given.rows)
+    values, titles = given.texts("label"), given.texts("title")
+    keys = list(map(value_key, values))
+    first = {key: n for n, key in reversed(list(enumerate(keys)))}
+    samples = {
+        k: f"{values[n][:30]!r} ({given.place(n)}): {titles[n][:80]}" for k, n in first.items()
+    }
+    told = ImportOptions(fake_values=options.fake_values, real_values=options.real_values)
+    meaning = meanings(given.table.name, given.found["label"], samples, told)
+    return [meaning[key] for key in keys]
+
+
+def _tweets(cell: str, place: str, remarks: Remarks) -> list[Share]:
+    ids = re.findall(r"[^\s,;]+", cell)
+    good = [id_ for id_ in ids if id_.isdecimal() and len(id_) <= 19]
+    if len(good) < len(ids):
+        remarks.add("tweet ids that are not whole numbers, so left out", place)
+    shares = [Share(id_, cells.tweet_time(int(id_)), place=place) for id_ in good]
+    if any(np.isnan(share.time) for share in shares):
+        remarks.add("tweets from before November 2010, whose ids hold no time", place)
+    return shares

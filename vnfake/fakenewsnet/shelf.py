@@ -1,0 +1,135 @@
+"""Where data sets, their models and the feedback on them are kept in a workspace.
+
+    fakenewsnet/feedback.sqlite       the only file that cannot be made again
+    fakenewsnet/sets/NAME/data.npz    an imported data set
+    fakenewsnet/sets/NAME/runs/       RUN.npz and RUN.png: a model and its training curves
+    fakenewsnet/upfd/                 downloads
+
+A file called ``.latest`` beside the sets, and beside the runs, names the one used by default.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from filelock import FileLock
+
+from vnfake.errors import VnfakeError
+from vnfake.fakenewsnet.items import Cascade, Dataset, Item
+from vnfake.store import Workspace, artefact
+
+IMPORT = "vnfake fakenewsnet import"
+TRAIN = "vnfake fakenewsnet train"
+
+_WORDS = ("ids", "users", "bios")
+_ITEM_FIELDS = [field.name for field in fields(Item) if field.name not in ("own", "shares")]
+
+
+def home(workspace: Workspace) -> Path:
+    return workspace.path / "fakenewsnet"
+
+
+def safe_name(name: str) -> str:
+    """A name that any file system takes, and that cannot lead out of its folder."""
+    return re.sub(r"[^\w-]+", "-", name.lower()).strip("-")[:60] or "data"
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """One data set's place in a workspace."""
+
+    workspace: Workspace
+    name: str
+
+    @classmethod
+    def find(cls, workspace: Workspace, name: str | None = None) -> Self:
+        """The data set called ``name``, else the one imported last."""
+        sets = home(workspace) / "sets"
+        names = sorted(file.parent.name for file in sets.glob("*/data.npz"))
+        if not names:
+            raise VnfakeError(f"{workspace.path} has no share data. Run `{IMPORT} PATH` first.")
+        return cls(workspace, _pick(sets, names, name, "data set"))
+
+    @property
+    def folder(self) -> Path:
+        return home(self.workspace) / "sets" / self.name
+
+    @property
+    def data_file(self) -> Path:
+        return self.folder / "data.npz"
+
+    def version(self) -> str:
+        """A hash of the stored data: the same for the same items, however they were saved."""
+        with self.data_file.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def lock(self) -> FileLock:
+        """Held while a run is written or updated, so that two commands cannot undo each other."""
+        return FileLock(self.folder / ".lock")
+
+    def run_file(self, run: str) -> Path:
+        return self.folder / "runs" / f"{safe_name(run)}.npz"
+
+    def runs(self) -> list[str]:
+        return sorted(file.stem for file in self.folder.glob("runs/*.npz"))
+
+    def find_run(self, run: str | None = None) -> Path:
+        """The file of the run called ``run``, else of the one trained last."""
+        if not self.runs():
+            raise VnfakeError(f"{self.name} has no model yet. Run `{TRAIN} --data {self.name}`.")
+        return self.run_file(_pick(self.folder / "runs", self.runs(), run, "run"))
+
+    def save(self, dataset: Dataset) -> None:
+        items, cascades = dataset.items, [item.shares for item in dataset.items]
+        width = len(dataset.columns)
+        arrays = {
+            "sizes": dataset.sizes(),
+            "time": np.concatenate([c.time for c in cascades]),
+            "parent": np.concatenate([c.parent for c in cascades]),
+            "profile": np.concatenate([c.profile.reshape(len(c), width) for c in cascades]),
+            "own": np.array([value for item in items for value in item.own], np.float32),
+            "own_sizes": np.array([len(item.own) for item in items]),
+        }
+        for part in _WORDS:
+            arrays[part] = artefact.pack_strings([w for c in cascades for w in getattr(c, part)])
+        news = [[getattr(item, name) for name in _ITEM_FIELDS] for item in items]
+        artefact.save(self.data_file, {"columns": dataset.columns, "news": news}, arrays)
+        mark_latest(self.folder)
+
+    def load(self) -> Dataset:
+        """The data set as it was imported, without feedback."""
+        header, arrays = artefact.load(self.data_file, IMPORT)
+        words = [artefact.unpack_strings(arrays[part]) for part in _WORDS]
+        parts: tuple[Any, ...] = (*words, arrays["time"], arrays["parent"], arrays["profile"])
+        spans = (_spans(arrays[name]) for name in ("sizes", "own_sizes"))
+        items = [
+            Item(
+                **dict(zip(_ITEM_FIELDS, news, strict=True)),
+                own=tuple(arrays["own"][own].tolist()),
+                shares=Cascade(*(part[shares] for part in parts)),
+            )
+            for news, shares, own in zip(header["news"], *spans, strict=True)
+        ]
+        return Dataset(self.name, items, header["columns"])
+
+
+def mark_latest(path: Path) -> None:
+    with artefact.atomic(path.with_name(".latest")) as file:
+        file.write(path.stem.encode())
+
+
+def _pick(folder: Path, names: list[str], wanted: str | None, noun: str) -> str:
+    if wanted is None and (folder / ".latest").is_file():
+        latest = (folder / ".latest").read_text(encoding="utf-8", errors="replace")
+        return latest if latest in names else names[0]
+    if wanted is not None and safe_name(wanted) not in names:
+        raise VnfakeError(f"There is no {noun} called {wanted!r}. Choose from: {', '.join(names)}.")
+    return safe_name(wanted or names[0])
+
+
+def _spans(sizes: np.ndarray) -> list[slice]:
+    return [slice(*ends) for ends in pairwise([0, *np.cumsum(sizes).tolist()])]
