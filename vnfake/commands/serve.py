@@ -1,0 +1,39 @@
+"""``vnfake serve``."""
+
+from contextlib import suppress
+
+import click
+
+from vnfake.commands.output import echo
+from vnfake.store import Workspace
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port on 127.0.0.1; 0 takes any free one.",
+)
+@click.option("--open", "browse", is_flag=True, help="Open the page in your browser.")
+@click.pass_obj
+def serve(workspace: Workspace, port: int, browse: bool) -> None:
+    """Check, search and label articles in your browser.
+
+    The page is in Vietnamese and English, and only this machine can reach it. Its JSON API is
+    described at /openapi.json.
+
+    \b
+    Example:
+      vnfake serve --open
+    """
+    from vnfake.web.server import Server
+
+    server = Server(workspace, port)
+    echo(server.url)
+    click.echo(f"Serving {workspace.path}. Ctrl-C stops it.", err=True)
+    if browse:
+        click.launch(server.url)
+    with suppress(KeyboardInterrupt):
+        server.run()

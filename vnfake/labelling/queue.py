@@ -1,0 +1,112 @@
+"""The articles whose labels would help most."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from vnfake.graph import Graph, load_graph
+from vnfake.labelling.picking import pick
+from vnfake.labelling.recording import open_book
+from vnfake.runs.run import Run, load_run
+from vnfake.store import LABELS, Article, Workspace, status
+from vnfake.store.groups import near_copy_groups
+from vnfake.text.segment import unsegment
+
+COUNT = 20
+DISPUTED_SHARE = 0.25  # of a queue, while there are other articles to ask about
+
+Reason = Literal["disputed", "uncertain", "central"]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An article to label. ``p_fake`` is None where there is no model yet."""
+
+    id: str
+    title: str
+    text: str
+    source: str | None
+    url: str | None
+    published: str | None
+    reason: Reason
+    p_fake: float | None
+
+
+class Suggester:
+    """Keeps what a graph's queues share. It reads the labels afresh for each one."""
+
+    def __init__(self, workspace: Workspace, graph: Graph) -> None:
+        self._workspace, self._graph = workspace, graph
+
+    def suggest(self, run: Run | None, count: int, skip: Collection[str] = ()) -> list[Suggestion]:
+        ids, groups, skipped = self._graph.ids, self._groups, set(skip)
+        with open_book(self._workspace) as book, book.snapshot():
+            standings = book.standings()
+            standing = np.array([standings.get(id_, "removed") for id_ in ids])
+            wanted = np.array([id_ not in skipped for id_ in ids])
+
+            def best(most: int, askable: np.ndarray) -> list[int]:
+                return pick(
+                    most,
+                    self._graph.indices,
+                    groups,
+                    askable=askable & wanted,
+                    labelled=np.isin(standing, LABELS),
+                    p_fake=run.p_fake if run else None,
+                )
+
+            disputed = best(count, standing == "disputed")
+            unchecked = np.isin(standing, ("unlabelled", "assumed"))
+            others = best(count, unchecked & ~np.isin(groups, groups[disputed]))
+            room = max(int(np.ceil(count * DISPUTED_SHARE)), count - len(others))
+            return [
+                _suggestion(readable(book.article(ids[row])), run.p_fake[row] if run else None)
+                for row in (disputed[:room] + others)[:count]
+            ]
+
+    @cached_property
+    def _groups(self) -> np.ndarray:
+        with self._workspace.corpus() as corpus, corpus.snapshot():
+            return near_copy_groups(self._workspace, map(corpus.article, self._graph.ids))
+
+
+def suggest(
+    workspace: Workspace, count: int = COUNT, *, skip: Collection[str] = ()
+) -> list[Suggestion]:
+    """Up to ``count`` articles with no checked label, best first, leaving out the ids in ``skip``.
+
+    It needs the graph, and uses a trained model if there is one.
+    """
+    graph = load_graph(workspace)
+    return Suggester(workspace, graph).suggest(usable_run(workspace), count, skip)
+
+
+def usable_run(workspace: Workspace) -> Run | None:
+    """The run that ``predict`` would use, if any fits the graph."""
+    fresh = any(run.state == "fresh" for run in status.runs(workspace))
+    return load_run(workspace) if fresh else None
+
+
+def readable(article: Article) -> Article:
+    """The article as people write it, if it was imported word-segmented."""
+    if not article.segmented:
+        return article
+    title, text = unsegment(article.title), unsegment(article.text)
+    return replace(article, title=title, text=text, segmented=False)
+
+
+def _suggestion(article: Article, p_fake: float | None) -> Suggestion:
+    reason: Reason = "central" if p_fake is None else "uncertain"
+    return Suggestion(
+        id=article.id,
+        title=article.title,
+        text=article.text,
+        source=article.source,
+        url=article.url,
+        published=article.published,
+        reason="disputed" if article.disputed else reason,
+        p_fake=None if p_fake is None else round(float(p_fake), 4),
+    )

@@ -1,0 +1,148 @@
+"""The queue as a spreadsheet, and the answers in one.
+
+A spreadsheet turns the id 007 into 7, which may be another article's. So each row also has a
+``key``: a letter, then the article's content hash. Where a row has one, the key decides.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest.columns import usual_names
+from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
+from vnfake.ingest.releases import GUARD
+from vnfake.ingest.tables import Table, cell_text, read_table
+from vnfake.labelling.queue import Suggestion
+from vnfake.labelling.recording import enter, open_book
+from vnfake.store import LABELS, Label, Workspace
+from vnfake.store.answers import Answer
+from vnfake.store.artefact import atomic
+
+KEY_PREFIX = "k"
+MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16 units
+WIDTHS = {
+    "id": 14,
+    "label": 9,
+    "by": 12,
+    "title": 40,
+    "text": 90,
+    "source": 20,
+    "url": 30,
+    "key": 9,
+}
+
+_PERSON = ("by", "labelled_by", "labeled_by", "người gán nhãn")
+_NOT_PLAIN = re.compile(r"\s*[=+\-@＝＋－＠']|<r>")  # XlsxWriter takes <r>...</r> for raw XML
+
+
+@dataclass(frozen=True)
+class SheetReport:
+    """``changed`` names the recorded articles that had the other checked label before."""
+
+    recorded: list[Answer]
+    changed: list[str]
+    repeated: int
+    unanswered: int
+
+
+def write_sheet(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
+    """Write a new .csv or .xlsx file with an empty label column. No cell is a formula."""
+    write = {".csv": _write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
+    if write is None:
+        raise VnfakeError(f"Cannot write {path}. Give a name that ends in .xlsx or .csv.")
+    if path.exists():
+        raise VnfakeError(f"{path} exists, and may hold answers. Choose another name.")
+    with open_book(workspace) as book:
+        keys = book.keys()
+    rows = [
+        (s.id, "", "", s.title, s.text, s.source or "", s.url or "", KEY_PREFIX + keys[s.id])
+        for s in queue
+    ]
+    with atomic(path) as file:
+        write(file, [list(WIDTHS), *([_cell(text) for text in row] for row in rows)])
+
+
+def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> SheetReport:
+    """Record a table's answers: all of them, or none if any row is at fault.
+
+    It needs a label column, and an id or key column. A ``by`` cell names the row's person.
+    """
+    table = read_table(path, ("id", "label", "key", "mã", "nhãn"))
+    with open_book(workspace) as book, book.transaction():
+        rows = list(_answers(table, book.keys()))
+        before = book.standings()
+        entered = [enter(book, id_, label, name or by) for id_, label, name in filter(None, rows)]
+    recorded = [answer for answer, new in entered if new]
+    return SheetReport(
+        recorded=recorded,
+        changed=[a.id for a in recorded if before[a.id] in LABELS and before[a.id] != a.label],
+        repeated=len(entered) - len(recorded),
+        unanswered=rows.count(None),
+    )
+
+
+def _answers(table: Table, keys: Mapping[str, str]) -> Iterator[tuple[str, Label, str] | None]:
+    """Each row's id, label and person, or None where it has no answer."""
+    names = (usual_names("id"), ["key"], usual_names("label"), _PERSON)
+    columns = [table.find(*spellings) for spellings in names]
+    if not (columns[0] or columns[1]) or not columns[2]:
+        raise VnfakeError(
+            f"{table.name} needs the columns id and label, and has: "
+            f"{', '.join(table.columns[:12]) or 'none'}. Start from `vnfake label --to FILE`."
+        )
+    by_key = {KEY_PREFIX + key: id_ for id_, key in keys.items()}
+    given: dict[str, tuple[Label, int]] = {}
+    faults = []
+    for line, cells in table.rows():
+        typed, key, word, name = (cell_text(cells.get(column or "")) for column in columns)
+        id_ = by_key.get(key.lower()) if key else typed
+        label = WORDS.get(value_key(word))
+        fault = None
+        if not any(map(str.isalnum, word)) or value_key(word) in MISSING | UNDECIDED:
+            yield None
+        elif label is None:
+            fault = f"{word[:40]!r} is not a label; write fake or real (giả or thật)"
+        elif id_ is None or id_ not in keys:
+            fault = f"no article has the {'key' if key else 'id'} {(key or typed)[:40]!r}"
+        elif given.setdefault(id_, (label, line))[0] != label:
+            fault = f"{table.unit} {given[id_][1]} gives {id_} the other label"
+        else:
+            yield id_, label, name
+        if fault:
+            faults.append(f"  {table.unit} {line}: {fault}")
+    if faults:
+        more = [f"  and {len(faults) - 20:,} more"] * (len(faults) > 20)
+        lead = f"Nothing was recorded from {table.name}. Mend these rows, and read it again:"
+        raise VnfakeError("\n".join([lead, *faults[:20], *more]))
+
+
+def _cell(text: str) -> str:
+    text = text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…"
+    return GUARD + text if _NOT_PLAIN.match(text) else text
+
+
+def _write_csv(file: BinaryIO, rows: list[list[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    file.write(text.getvalue().encode("utf-8-sig"))  # the mark makes Excel read it as UTF-8
+
+
+def _write_xlsx(file: BinaryIO, rows: list[list[str]]) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("queue")
+        plain = book.add_format({"num_format": "@", "valign": "top", "text_wrap": True})
+        heading = book.add_format({"bold": True, "bottom": 1})
+        for x, width in enumerate(WIDTHS.values()):
+            sheet.set_column(x, x, width, plain)
+            for y, row in enumerate(rows):
+                sheet.write_string(y, x, row[x], plain if y else heading)
+        choices = {"validate": "list", "source": ["fake", "real", "unsure"], "show_error": False}
+        sheet.data_validation(1, 1, len(rows), 1, choices)
+        sheet.freeze_panes(1, 2)

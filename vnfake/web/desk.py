@@ -1,0 +1,158 @@
+"""What the server keeps in memory. Each part is loaded anew when its files change, so commands
+may run beside the server."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock, Thread
+from typing import Any, TypeVar
+
+from vnfake.check.checker import Checker
+from vnfake.crawl.fetch import SOMEONE_WAITS, fetch_article
+from vnfake.crawl.policy import Policy
+from vnfake.errors import VnfakeError
+from vnfake.graph import Graph, load_graph
+from vnfake.labelling.queue import Suggester, Suggestion, usable_run
+from vnfake.runs.run import Run, load_run
+from vnfake.store import Article, Workspace
+from vnfake.store.answers import AnswerBook
+from vnfake.web.search import SearchIndex
+
+T = TypeVar("T")
+
+
+class NotReady(VnfakeError):
+    """The workspace lacks a graph or a model, or they are stale."""
+
+
+class UnknownArticle(VnfakeError):
+    """No article has the id."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """``error`` says why the latest retraining failed."""
+
+    running: bool = False
+    error: str | None = None
+
+
+class Desk:
+    """Safe to share between threads."""
+
+    def __init__(self, workspace: Workspace, policy: Policy | None = None) -> None:
+        self.workspace, self._policy = workspace, policy or SOMEONE_WAITS
+        self.training = Training()
+        self._kept: dict[str, tuple[object, Any]] = {}
+        self._locks: dict[str, Lock] = {}
+
+    @property
+    def report_file(self) -> Path:
+        return self.workspace.path / "report.html"
+
+    def book(self) -> AnswerBook:
+        return AnswerBook(self.workspace.corpus_file)
+
+    def article(self, id_: str) -> Article:
+        with self.book() as book:
+            try:
+                return book.article(id_)
+            except VnfakeError as error:
+                raise UnknownArticle(str(error)) from error
+
+    def fetch(self, url: str) -> Article:
+        return fetch_article(url, trust_origin=False, policy=self._policy)
+
+    def graph(self) -> Graph:
+        return self._keep("graph", self._graph_stamp(), lambda: load_graph(self.workspace))
+
+    def run(self) -> Run | None:
+        return self._keep("run", self._run_stamp(), lambda: usable_run(self.workspace))
+
+    def checker(self) -> Checker:
+        def lookup(ids: Collection[str]) -> list[Article]:
+            with self.book() as book:
+                return [book.article(id_) for id_ in ids]
+
+        def load() -> Checker:
+            checker = Checker(self.graph(), self.run() or load_run(self.workspace), lookup)
+            # The first check loads the segmenter and the kernels, and indexes the graph.
+            next(checker.check([Article(text=" ".join(checker.graph.lexicon.words[:50]))]))
+            return checker
+
+        return self._keep("checker", self._run_stamp(), load)
+
+    def queue(self, count: int, skip: Collection[str]) -> list[Suggestion]:
+        suggester = self._keep(
+            "suggester", self._graph_stamp(), lambda: Suggester(self.workspace, self.graph())
+        )
+        return suggester.suggest(self.run(), count, skip)
+
+    def search_index(self) -> SearchIndex:
+        def load() -> SearchIndex:
+            with self.book() as book:
+                return SearchIndex(book.articles())
+
+        return self._keep("search", self._corpus_stamp(), load)
+
+    def warm_up(self) -> None:
+        with suppress(VnfakeError):  # the request that needs it will say what is missing
+            self.checker()
+
+    def retrain(self) -> Training:
+        """Start learning from every label, unless that is under way. The old model answers
+        meanwhile."""
+        self.graph()
+        with self._locks.setdefault("training", Lock()):
+            if not self.training.running:
+                self.training = Training(running=True)
+                Thread(target=self._train, daemon=True).start()
+        return self.training
+
+    def _train(self) -> None:
+        error: str | None = "Training failed. Run `vnfake train` to see why."
+        try:
+            from vnfake.runs.train import train
+
+            if run := self.run():  # the same kind of model, and never over a test run
+                info = run.info
+                name = info.name if info.labeled is None else None
+                options: dict[str, Any] = {"features": info.features, "metadata": info.metadata}
+                train(self.workspace, model=info.model, seed=info.seed, name=name, **options)
+            else:
+                train(self.workspace)
+            self.checker()
+            error = None
+        except VnfakeError as failure:
+            error = str(failure)
+        finally:
+            self.training = Training(error=error)
+
+    def _keep(self, name: str, stamp: object, load: Callable[[], T]) -> T:
+        with self._locks.setdefault(name, Lock()):
+            if name not in self._kept or self._kept[name][0] != stamp:
+                try:
+                    self._kept[name] = stamp, load()
+                except VnfakeError as error:
+                    raise NotReady(str(error)) from error
+            return self._kept[name][1]
+
+    def _corpus_stamp(self) -> str:
+        with self.book() as book:
+            return book.content_fingerprint()
+
+    def _graph_stamp(self) -> object:
+        return self._corpus_stamp(), _file_stamp(self.workspace.graph_file)
+
+    def _run_stamp(self) -> object:
+        runs = self.workspace.runs_folder.glob("*.npz")
+        return self._graph_stamp(), {path: _file_stamp(path) for path in runs}
+
+
+def _file_stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    return found.st_ino, found.st_mtime_ns

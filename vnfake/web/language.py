@@ -1,0 +1,50 @@
+"""The page's two languages. Their wording is in ``words/``."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from starlette.requests import Request
+
+CODES = ("vi", "en")
+COOKIE = "vnfake_language"
+
+_SWAP_MARKS = str.maketrans(".,", ",.")
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        """The one asked for, else the one chosen before, else the browser's, else Vietnamese."""
+        accepted = re.findall(r"(?:^|,)\s*([a-z]+)", request.headers.get("accept-language", ""))
+        wishes = (request.query_params.get("lang"), request.cookies.get(COOKIE), *accepted, "vi")
+        return cls(next(wish for wish in wishes if wish and wish in CODES))
+
+    @property
+    def words(self) -> dict[str, Any]:
+        return _words(self.code)
+
+    def number(self, value: float, spec: str = ",") -> str:
+        """1,234.5 in English and 1.234,5 in Vietnamese."""
+        text = format(value, spec).replace("-", "−")
+        return text.translate(_SWAP_MARKS) if self.code == "vi" else text
+
+    def percent(self, share: float) -> str:
+        """Never 0% or 100%, which no model can claim."""
+        return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
+
+    def day(self, when: str) -> str:
+        """The date of an ISO 8601 time."""
+        day = when[:10]
+        return "/".join(reversed(day.split("-"))) if self.code == "vi" else day
+
+
+@cache
+def _words(code: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).with_name("words") / f"{code}.toml").read_text("utf-8"))

@@ -1,0 +1,66 @@
+"""Pieces of a text to highlight. They stay plain strings, which the templates escape."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from vnfake.check.verdict import Phrase
+from vnfake.text.language import without_diacritics
+from vnfake.text.normalize import normalize
+from vnfake.web.search import SYLLABLE, terms
+
+EXCERPT = 240
+LEAD_IN = 60
+
+Span = tuple[int, int, str]
+Piece = tuple[str, str]  # some text, and its kind of mark or ""
+
+
+def phrases_in(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
+    """The text in the spelling that the model reads, marked ``fake`` or ``real``."""
+    text = normalize(text)
+    spans = (
+        (*match.span(), "fake" if phrase.weight > 0 else "real")
+        for phrase in phrases
+        for match in re.finditer(rf"(?<!\w){re.escape(phrase.text)}(?!\w)", text, re.IGNORECASE)
+    )
+    return _pieces(text, sorted(spans))
+
+
+def terms_in(text: str, query: str) -> list[Piece]:
+    text = normalize(text)
+    return _pieces(text, _hits(text, query))
+
+
+def excerpt(text: str, query: str = "") -> str:
+    """A line or two, from just before the place where the query matches best."""
+    text = " ".join(normalize(text).split())
+    starts = [start for start, _, _ in islice(_hits(text, query), 1000)]
+    size = len(terms(query))
+    tightest = min(zip(starts, starts[size - 1 :], strict=False), key=_length, default=(0, 0))[0]
+    start = text.rfind(" ", 0, tightest - LEAD_IN) + 1 if tightest > EXCERPT // 2 else 0
+    shown = text[start : start + EXCERPT]
+    if start + EXCERPT < len(text):
+        shown = f"{shown.rsplit(' ', 1)[0]}…"
+    return f"…{shown}" if start else shown
+
+
+def _length(span: tuple[int, int]) -> int:
+    return span[1] - span[0]
+
+
+def _hits(text: str, query: str) -> Iterator[Span]:
+    wanted = set(terms(query))
+    for match in SYLLABLE.finditer(text) if wanted else ():
+        syllable = match[0].lower()
+        if syllable in wanted or without_diacritics(syllable) in wanted:
+            yield *match.span(), "hit"
+
+
+def _pieces(text: str, spans: Iterable[Span]) -> list[Piece]:
+    pieces, done = [], 0
+    for start, end, kind in spans:
+        if start >= done:
+            pieces += [(text[done:start], ""), (text[start:end], kind)]
+            done = end
+    return [*pieces, (text[done:], "")]

@@ -1,0 +1,60 @@
+"""Running the application on loopback."""
+
+import os
+import socket
+from importlib.util import find_spec
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from vnfake.errors import VnfakeError
+from vnfake.store import Workspace
+
+if TYPE_CHECKING:
+    from vnfake.crawl.policy import Policy
+
+HOST = "127.0.0.1"
+
+
+class Server:
+    """Holds the port from the start, so ``url`` is known and early requests wait their turn.
+
+    Port 0 takes any free one. ``policy`` is the fetch policy for pasted addresses.
+    """
+
+    def __init__(self, workspace: Workspace, port: int, policy: "Policy | None" = None) -> None:
+        if not all(map(find_spec, ("fastapi", "uvicorn"))):
+            raise VnfakeError('The page needs an extra: pip install ".[web]" in a clone.')
+        workspace.require_articles()
+        try:
+            self._socket = socket.create_server((HOST, port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise VnfakeError(f"Cannot use port {port}: {cause}. Give another --port.") from error
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else replies lag 40 ms
+        self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
+
+        import uvicorn
+
+        from vnfake.web.app import create_app
+        from vnfake.web.desk import Desk
+
+        self._desk = Desk(workspace, policy)
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                create_app(self._desk),
+                log_level="warning",
+                ws="none",
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=5,
+            )
+        )
+
+    def run(self) -> None:
+        """Answer requests until Ctrl-C or ``stop``."""
+        Thread(target=self._desk.warm_up, daemon=True).start()
+        with self._socket:
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
