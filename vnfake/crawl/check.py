@@ -3,21 +3,18 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 
 from vnfake.crawl.client import Client
-from vnfake.crawl.dates import VIETNAM
 from vnfake.crawl.extract import NotAnArticle, extract
 from vnfake.crawl.fields import CHECKED
 from vnfake.crawl.finder import Finder
-from vnfake.crawl.options import BadOption, Options, Period, Plan
+from vnfake.crawl.options import BadOption, Options, Plan
 from vnfake.crawl.policy import Dropped, FetchError
 from vnfake.crawl.profile import Profile
 from vnfake.crawl.report import SiteReport
 
 PAGES = 3  # articles to read
 MOST_TRIES = 10  # pages to fetch for them
-ARCHIVE_LISTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +37,7 @@ class SiteCheck:
 
 
 def check(options: Options) -> list[SiteCheck]:
-    """The archive is tried too if the options give a period, and else for the last weeks."""
+    """If the options give a period, the archive is tried too, and its pages are the ones read."""
     if options.urls:
         raise BadOption("--check tries the sites' own lists. Leave out --urls.")
     plan = Plan(options)
@@ -54,21 +51,17 @@ def check(options: Options) -> list[SiteCheck]:
 
 async def _check(site: Profile, plan: Plan, client: Client) -> SiteCheck:
     result, topics = SiteCheck(site.name), plan.topics(site)
-    today = datetime.now(VIETNAM).date()
-    period = plan.period or Period(today - timedelta(14), today - timedelta(1))
-    recent, archive = (
-        Finder(site, client.get, SiteReport(site.name), most_barren=most)
-        for most in (len(topics), ARCHIVE_LISTS)
-    )
+    recent = Finder(site, client.get, SiteReport(site.name))
     try:
-        urls = await _some(recent.recent(topics[:PAGES]), MOST_TRIES)
+        urls = await _some(recent.recent(topics), MOST_TRIES)
         listed = bool(recent.sections_with_links if site.listing.first else urls)
         part = "listing.links" if recent.sections_read else "listing"
         result.findings.append(_found(part, listed, recent.report))
-        if site.archive.day or site.archive.sitemap:
-            old = await _some(archive.archived(topics, period), PAGES)
+        if plan.period:
+            archive = Finder(site, client.get, SiteReport(site.name))
+            old = await _some(archive.archived(topics, plan.period), PAGES)
             result.findings.append(_found("archive", bool(old), archive.report))
-            urls = old + urls if plan.period else urls
+            urls = old + urls
         result.findings += await _check_fields(site, urls, client) if urls else []
     except Dropped as error:
         result.findings.append(Finding("site", False, error.reason))

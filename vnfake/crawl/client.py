@@ -1,9 +1,8 @@
 """The one way that vnfake gets a page: robots.txt, pace, retries and redirects, host by host."""
 
 import asyncio
-import math
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
@@ -16,7 +15,7 @@ from vnfake.crawl.policy import ROBOT_NAME, Dropped, FetchError, Forbidden, Poli
 from vnfake.crawl.urls import host_of, origin_of, web_url
 from vnfake.crawl.wire import NO_CONNECTION, Reply, Wire
 
-MOST_REFUSALS = 5  # answers of 403 or 429 in a row
+MOST_REFUSALS = 5  # answers of 403 or 429, among a host's last ten
 MOST_SILENCES = 9  # tries in a row that end in a time-out or without a connection
 ROBOTS_CHARACTERS = 512_000  # the least that RFC 9309 lets a crawler read
 
@@ -39,7 +38,7 @@ class _Host:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # one request at a time
     crawl_delay: float = 0.0
     ready_at: float = 0.0
-    refusals: int = 0
+    refusals: deque[bool] = field(default_factory=lambda: deque(maxlen=10))
     silences: int = 0
     dropped: str = ""
 
@@ -115,7 +114,7 @@ class Client:
     async def _try(self, host: _Host, url: str, attempt: int) -> Reply:
         wait = host.ready_at - time.monotonic()
         if wait > self._policy.longest_wait and not host.dropped:
-            host.dropped = f"the host asks for a pause of {math.ceil(wait):,} s"
+            host.dropped = f"the host asks for a pause of {wait:,.0f} s"
         if host.dropped:
             raise Dropped(host.dropped, url)
         await asyncio.sleep(wait)
@@ -137,9 +136,9 @@ class Client:
 def _judge(host: _Host, reply: Reply) -> None:
     """Note what the reply says about the host, and raise Transient if it invites a retry."""
     host.silences = 0
-    host.refusals = host.refusals + 1 if reply.status in (403, 429) else 0
-    if host.refusals >= MOST_REFUSALS:
-        host.dropped = f"the host refused {MOST_REFUSALS} requests in a row (HTTP {reply.status})"
+    host.refusals.append(reply.status in (403, 429))
+    if sum(host.refusals) >= MOST_REFUSALS:
+        host.dropped = f"the host refused {MOST_REFUSALS} requests (HTTP {reply.status})"
     if reply.status >= 300:
         asked = retry_after(reply.headers.get("retry-after", ""))
         host.ready_at = max(host.ready_at, time.monotonic() + asked)

@@ -52,6 +52,8 @@ class Extracted:
 
 def extract(html: str, url: str | None, profiles: Iterable[Profile]) -> Extracted:
     """Read the page that came from ``url``; without one, from where the page says it is."""
+    if html.startswith("%PDF") or "\0\0" in html[:1000]:
+        raise NotAnArticle("not a web page")
     document = Document(html)
     declared = web_url(first(document, _ADDRESS), url or "")
     if url is None:

@@ -32,7 +32,7 @@ class Fields:
 
 
 def read_fields(document: Document, layout: Layout) -> Fields:
-    """Changes the document: what is dropped, and each field once read, is taken out of it."""
+    """Changes the document: what is dropped, and each field once read, is emptied."""
     for selector in layout.drop:
         _remove(selector.find(document))
     title, lead, bylines, credit = (
@@ -64,8 +64,8 @@ def read_time(document: Document, choices: Selectors) -> str:
 
 def _remove(found: list[Match]) -> None:
     for match in found:
-        if not isinstance(match, str) and match.getparent() is not None:
-            match.drop_tree()
+        if not isinstance(match, str):
+            match.clear(keep_tail=True)  # drop_tree() fails where the text has control characters
 
 
 def _outermost(found: list[Match]) -> list[Match]:

@@ -32,13 +32,10 @@ _GOLDEN = (5**0.5 - 1) / 2
 class Finder:
     """Yields each address once. Lists that fail are counted in the report."""
 
-    def __init__(
-        self, profile: Profile, get: Get, report: SiteReport, most_barren: int = MOST_BARREN
-    ) -> None:
+    def __init__(self, profile: Profile, get: Get, report: SiteReport) -> None:
         self.profile = profile
         self._get = get
         self.report = report
-        self._most_barren = most_barren
         self._seen: set[str] = set()
         self.sections_read = 0
         self.sections_with_links = 0
@@ -59,9 +56,9 @@ class Finder:
         barren = 0
         while (links := next(unopened, None)) or waiting:
             barren += links is not None
-            if barren > self._most_barren:
+            if barren > MOST_BARREN:
                 self.report.errors.append(
-                    f"{barren - 1} lists in a row held no new article, so the search was given up. "
+                    f"{MOST_BARREN} lists in a row held no new article, so the search ended. "
                     "The archive may not reach these dates: try a shorter period."
                 )
                 return

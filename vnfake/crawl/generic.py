@@ -28,7 +28,6 @@ _CAPTIONS = (
     "//*[self::figcaption or contains(@class, 'caption') or self::table[.//img]]"
     "[string-length(normalize-space()) < 400]"
 )
-# Even with fetch_images=False, news-please downloads each <img> of a page that has no og:image.
 _IMAGE = re.compile("<(?:img|image)", re.IGNORECASE)
 _BYLINES = selectors("ld:[author][] | [?\"@type\" == 'Person'].name", "p.author")
 
@@ -41,7 +40,7 @@ def read_any(html: str, document: Document) -> Fields:
         from newsplease import NewsPlease
 
         try:
-            found = NewsPlease.from_html(_IMAGE.sub("<wbr", tidy(html)), fetch_images=False)
+            found = NewsPlease.from_html(without_pictures(html), fetch_images=False)
         except Exception:  # its extractors let all kinds of error through on odd markup
             found = None
         markup = trafilatura.extract(
@@ -69,6 +68,11 @@ def read_any(html: str, document: Document) -> Fields:
         author=names(bylines or map(text_of, matches(document, _BYLINES) or people)),
         category=first(document, _CATEGORY),
     )
+
+
+def without_pictures(html: str) -> str:
+    """Even with ``fetch_images=False``, news-please fetches each picture if og:image is absent."""
+    return _IMAGE.sub("<wbr", tidy(html))
 
 
 def _is_name(line: str) -> bool:

@@ -58,6 +58,8 @@ class Plan:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.period = _period(options)
+        if not options.delay >= 0:
+            raise BadOption(f"--delay is a number of seconds, and {options.delay} is not.")
         named = list({profile.name: profile for profile in map(_profile, options.sites)}.values())
         names = {profile.name for profile in named}
         self.profiles = (*named, *(p for p in bundled_profiles() if p.name not in names))

@@ -95,7 +95,7 @@ def text_of(match: Match) -> str:
     if isinstance(match, str):
         return " ".join(tidy(html.unescape(match)).split())
     for line_break in match.iter("br"):
-        line_break.tail = f" {line_break.tail or ''}"
+        line_break.text = " "
     return " ".join(tidy(match.text_content()).replace("\u200b", "").split())
 
 

@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from vnfake.crawl.urls import web_url
 from vnfake.errors import VnfakeError
 
-RELEASE_MANIFEST = ""
+RELEASE_MANIFEST = "release.json"
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,178 @@
+"""Pages to articles: the saved real ones, and small ones written for each rule."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+from crawl import reference
+from crawl.mimic import ZONE, BaoMoi, Blog, VnExpress, meta, page, paragraphs
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vnfake.crawl import prose
+from vnfake.crawl.client import Page
+from vnfake.crawl.dates import parse_time
+from vnfake.crawl.extract import NotAnArticle, extract
+from vnfake.crawl.listings import feed_links, listing_links, sitemap_entries
+from vnfake.crawl.profile import profile_for
+from vnfake.crawl.profile_file import bundled_profiles
+from vnfake.crawl.saved import read_page
+
+ARTICLES = reference.PROFILED | reference.OTHERS
+LISTINGS = {
+    "vnexpress/listing-2026-kinh-doanh.html": ("https://vnexpress.net/kinh-doanh", 40),
+    "tuoitre/listing-2026-kinh-doanh.html": ("https://tuoitre.vn/kinh-doanh.htm", 10),
+    "dantri/listing-2026-kinh-doanh.html": ("https://dantri.com.vn/kinh-doanh.htm", 20),
+    "baomoi/listing-2025-home.html": ("https://baomoi.com/", 55),
+}
+
+
+def saved(shared, name, url):
+    text = (shared / "pages" / name).read_text(encoding="utf-8")
+    return Page(url, text), profile_for(url, bundled_profiles())
+
+
+@pytest.mark.parametrize("name", ARTICLES)
+def test_saved_articles(shared, name):
+    path, truth = shared / "pages" / name, ARTICLES[name]
+    html, article = path.read_text(encoding="utf-8"), read_page(path)
+    body, lines = reference.texts(html, truth.body), article.text.split("\n")
+
+    assert len(body) == truth.size
+    assert [article.title] == reference.texts(html, truth.title)
+    assert (article.published[:16], article.published[19:]) == (truth.published, "+07:00")
+    assert (article.author, article.label) == (truth.author, None)
+    if lead := reference.lead(html):
+        assert lead.endswith(lines.pop(0))
+    assert lines == body
+    assert article.category
+
+
+@pytest.mark.parametrize("name", [*LISTINGS, "baomoi/redirect-2026-r55557411.html"])
+def test_other_saved_pages_are_not_articles(shared, name):
+    path = shared / "pages" / name
+    with pytest.raises(NotAnArticle):
+        read_page(path)
+    with pytest.raises(NotAnArticle):
+        extract(path.read_text(encoding="utf-8"), "https://unknown.example/page", ())
+
+
+@pytest.mark.parametrize("name", LISTINGS)
+def test_saved_listings(shared, name):
+    url, at_least = LISTINGS[name]
+    links, onward = listing_links(*saved(shared, name, url))
+    assert len(links) >= at_least
+    assert onward == (f"{url}-p2" if "vnexpress" in url else None)
+
+
+def test_saved_feeds_and_sitemaps(shared):
+    assert len(feed_links(*saved(shared, "vnexpress/rss-2026.xml", "https://vnexpress.net/"))) == 60
+    site = "https://tuoitre.vn/"
+    assert len(feed_links(*saved(shared, "tuoitre/rss-2026-phap-luat-3-items.xml", site))) == 3
+    shard, profile = saved(shared, "tuoitre/sitemap-shard-handmade.xml", site)
+    entries = sitemap_entries(shard, "url")
+    assert [str(day) for url, day in entries.items() if profile.match(url)] == ["2026-07-15"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_saved_page_reads_the_same_however_it_is_encoded(tmp_path, encoding):
+    site, path = VnExpress(), tmp_path / "page.html"
+    html = site.article(site.story(0)).replace("<meta charset=utf-8>", "")
+    path.write_text(html, encoding=encoding, newline="\r\n")
+    assert (read_page(path).text, read_page(path).url) == (site.story(0).text, site.url(0))
+
+
+def test_a_profiled_page_loads_no_heavy_library(tmp_path):
+    site, path = VnExpress(), tmp_path / "page.html"
+    path.write_text(site.article(site.story(0)), encoding="utf-8")
+    code = (
+        "import pathlib, sys, vnfake.crawl.fetch, vnfake.crawl.saved as saved;"
+        "saved.read_page(pathlib.Path(sys.argv[1]));"
+        "print({'scrapy', 'newsplease', 'trafilatura'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "set()\n"
+
+
+def test_reading_without_a_profile_fetches_no_picture(start):
+    site = start(Blog())
+    picture = f"<IMG src={site.address}/photo.jpg>"
+    html = site.article(site.story(0)).replace("<p ", f"{picture}<p ")
+    assert extract(html, site.url(0), ()).article.text == site.story(0).text
+    assert not site.log
+
+
+def test_baomoi_from_markup_alone():
+    story = BaoMoi().story(0)
+    html = page(
+        meta("article:published_time", "2023-06-30T21:30:00.000+07:00"),
+        f"""<div class=content-main><h1>{story.title}</h1><h3>{story.lead}</h3>
+        <div class=content-body>{paragraphs(story, "class=text")}
+        <p class="text media-caption">Bến cá</p><p class="text body-author">Mai Chi</p></div>
+        <p class=article-source>Nguồn Báo Quê: https://baoque.example/tin-1.html</p></div>""",
+    )
+    found = extract(html, BaoMoi().url(0), bundled_profiles()).article
+    assert (found.text, found.author, found.source) == (story.text, "Mai Chi", "baoque.example")
+    assert found.metadata == {"original_url": "https://baoque.example/tin-1.html"}
+
+
+def test_paragraphs_are_the_visible_prose():
+    markup = """Mở <b>đầu</b>.<br>Dòng hai.<script>x()</script><p style="display: none">Ẩn</p>
+        <p>&gt;&gt; Xem thêm: <a href=/x>Tin khác</a></p><p>Có <a href=/y>liên kết</a> ở đây.</p>
+        <figure><img><figcaption>Ảnh</figcaption></figure><ul><li>Một<li>Hai</ul>
+        <table><tr><td>Vàng</td><td>90</td></tr></table>"""
+    expected = ["Mở đầu.", "Dòng hai.", "Có liên kết ở đây.", "Một", "Hai", "Vàng 90"]
+    assert prose.paragraphs([markup]) == expected
+
+
+@pytest.mark.parametrize(
+    ("byline", "names"),
+    [
+        ("Bài & ảnh: Thu Lan", ["Thu Lan"]),
+        ("Nội dung: Thu Lan - Đồ họa: Văn Bình", ["Thu Lan", "Văn Bình"]),
+        ("Hải Yến (Theo AFP, Reuters)", ["Hải Yến"]),
+        ("T.LAN - V.BÌNH⭐", ["T.LAN", "V.BÌNH"]),
+        ("Theo Báo Quê", []),
+    ],
+)
+def test_bylines(byline, names):
+    assert prose.names([byline]) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "iso"),
+    [
+        ("Thứ bảy, 7/3/2026, 00:05 (GMT+7)", "2026-03-07T00:05:00+07:00"),
+        ("2015-03-23 08:06 +07:00", "2015-03-23T08:06:00+07:00"),
+        ("2020-12-31T18:00:00Z", "2021-01-01T01:00:00+07:00"),
+        ("8h05 ngày 02/01/2021", "2021-01-02T08:05:00+07:00"),
+        ("02/01/2021 12:10 AM", "2021-01-02T00:10:00+07:00"),
+        ("2021-01-02", "2021-01-02"),
+        ("31/02/2021", None),
+        ("1 giờ", None),
+    ],
+)
+def test_times(text, iso):
+    assert parse_time(text) == iso
+
+
+@given(st.integers(10**9, 4 * 10**9))
+def test_all_spellings_of_a_moment_agree(seconds):
+    local = datetime.fromtimestamp(seconds, ZONE)
+    forms = (seconds, seconds * 1000, local.astimezone(UTC), f"{local:%d/%m/%Y %H:%M:%S}")
+    assert {parse_time(str(form)) for form in forms} == {local.isoformat()}
+
+
+@given(st.data())
+def test_a_damaged_page_gives_an_article_or_a_reason(data):
+    site = data.draw(st.sampled_from([VnExpress(), BaoMoi()]))
+    html = site.article(site.story(0))
+    cut, resume = sorted(data.draw(st.tuples(*[st.integers(0, len(html))] * 2)))
+    try:
+        found = extract(
+            html[:cut] + data.draw(st.text()) + html[resume:], site.url(0), bundled_profiles()
+        )
+    except NotAnArticle as error:
+        assert error.reason
+    else:
+        assert len(found.article.text) >= 50
