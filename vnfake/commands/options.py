@@ -15,6 +15,18 @@ class _Share(click.FloatRange):
         return share
 
 
+class Several(click.ParamType):
+    """Values of one kind, with commas between them."""
+
+    name = "list"
+
+    def __init__(self, kind: click.ParamType) -> None:
+        self._kind = kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return [self._kind.convert(part.strip(), param, ctx) for part in value.split(",")]
+
+
 LABELED_SHARE = _Share(0, 0.7, min_open=True)
 
 seed_option = click.option(

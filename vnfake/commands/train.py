@@ -70,7 +70,7 @@ def echo_training(report: TrainReport) -> None:
         echo(f"In the data's own split, {report.overlap:,} test articles have a visible near-copy.")
     if shortcut := report.source_shortcut:
         echo(
-            f"The source alone gives {shortcut.held_out:.1%} of these labels, so the model partly "
+            f"The source alone gives {shortcut.accuracy:.1%} of these labels, so the model partly "
             "learns house style. See `vnfake evaluate --split source`."
         )
     echo(f"Model: {report.file}")

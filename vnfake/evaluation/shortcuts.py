@@ -11,19 +11,17 @@ _ENOUGH = 20
 
 @dataclass(frozen=True)
 class Shortcut:
-    """``fitted`` is the accuracy on the labels that the rule was made from, ``held_out`` on others,
-    and ``majority`` that of always guessing the larger class."""
+    """``accuracy`` is cross-validated; ``majority`` is that of guessing the larger class."""
 
     name: str
     n: int
-    fitted: float
-    held_out: float
+    accuracy: float
     majority: float
 
     @property
     def misleads(self) -> bool:
         """Whether it removes at least half of the errors of guessing."""
-        return 1 - self.held_out <= (1 - self.majority) / 2
+        return 1 - self.accuracy <= (1 - self.majority) / 2
 
 
 def by_category(name: str, values: np.ndarray, y: np.ndarray) -> Shortcut | None:
@@ -34,11 +32,10 @@ def by_category(name: str, values: np.ndarray, y: np.ndarray) -> Shortcut | None
         return None
     _, member, sizes = np.unique(values, return_inverse=True, return_counts=True)
     sign = 2 * y - 1
-    fitted = (np.bincount(member, sign)[member] > 0) == y
     member = np.where(sizes[member] == 1, len(sizes), member)
     others = np.bincount(member, sign)[member] - sign
     held_out = (np.where(others == 0, sign.sum(), others) > 0) == y
-    return _shortcut(name, y, fitted, held_out)
+    return _shortcut(name, y, held_out)
 
 
 def by_number(name: str, values: np.ndarray, y: np.ndarray) -> Shortcut | None:
@@ -49,13 +46,13 @@ def by_number(name: str, values: np.ndarray, y: np.ndarray) -> Shortcut | None:
         return None
     tree = DecisionTreeClassifier(max_leaf_nodes=8, min_samples_leaf=5, random_state=0)
     held_out = cross_val_predict(tree, column, y, cv=KFold(10, shuffle=True, random_state=0)) == y
-    return _shortcut(name, y, tree.fit(column, y).predict(column) == y, held_out)
+    return _shortcut(name, y, held_out)
 
 
 def _worth_trying(y: np.ndarray) -> bool:
     return len(y) >= _ENOUGH and 0 < y.sum() < len(y)
 
 
-def _shortcut(name: str, y: np.ndarray, fitted: np.ndarray, held_out: np.ndarray) -> Shortcut:
+def _shortcut(name: str, y: np.ndarray, held_out: np.ndarray) -> Shortcut:
     majority = float(max(y.mean(), 1 - y.mean()))
-    return Shortcut(name, len(y), float(fitted.mean()), float(held_out.mean()), majority)
+    return Shortcut(name, len(y), float(held_out.mean()), majority)

@@ -17,8 +17,6 @@ from vnfake.store import Article, Workspace
 from vnfake.store.accounts import is_host, names_account
 from vnfake.store.groups import near_copy_groups
 
-SPLITS = ("random", "source", "time")
-
 _DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
@@ -60,6 +58,8 @@ class Study:
             found = splits.source_splits(self.sources, y, groups, labeled, seed)
         elif kind == "time":
             found = [splits.time_split(self.articles, y, groups, labeled, seed)]
+        elif kind != "random":
+            raise ValueError(f"split must be random, source or time, not {kind!r}")
         else:
             own = splits.given_split(self.articles, y, groups, labeled, seed)
             found = [own or splits.random_split(y, groups, labeled, seed)]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
+from vnfake.graph.graph import Graph
 from vnfake.progress import track
 from vnfake.store.cache import cached
 from vnfake.wmd.index import BLOCK, Index, Neighbors, join
@@ -44,6 +45,13 @@ def search_added(
     best = np.argsort(distances, axis=1, kind="stable")[:, :k]
     updated = Neighbors(*(np.take_along_axis(both, best, 1) for both in (indices, distances)))
     return join([updated, new], k)
+
+
+def search_deeper(graph: Graph, k: int) -> Neighbors:
+    """More neighbours than the graph holds, found as its own were and not stored."""
+    index = Index(graph.weights, graph.lexicon.unit_vectors)
+    blocks = index.search_own(np.arange(len(index)), k, exact=graph.settings.exact)
+    return join(_tracked(blocks, len(index)), k)
 
 
 def sampled_recall(index: Index, indices: np.ndarray) -> float:

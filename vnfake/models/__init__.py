@@ -4,6 +4,17 @@ from importlib import import_module
 from types import ModuleType
 
 NETWORKS = ("gcn", "paper")
+COMPARED = (
+    "gcn",
+    "gcn-no-edges",
+    "paper",
+    "svm",
+    "logistic",
+    "naive-bayes",
+    "knn",
+    "label-spreading",
+    "majority",
+)
 
 
 def network(name: str) -> ModuleType:

@@ -16,11 +16,15 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Fitted:
-    """``p_fake`` scores the graph's own nodes. ``arrays`` is all that attaching needs."""
+    """``p_fake`` scores the graph's own nodes. ``arrays`` is all that attaching needs.
+
+    ``held_out`` scores labelled nodes as if their labels were hidden, where a model can.
+    """
 
     p_fake: np.ndarray
-    history: History
-    arrays: Arrays
+    history: History = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+    held_out: np.ndarray = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,9 @@ def _fit(
 
     optimizer = torch.optim.Adam(network.parameters(), lr=0.02, fused=True)
     history = optimize(network, optimizer, batches, EPOCHS)
+    unseen = np.full(len(task.y), np.nan)
     with torch.no_grad():
+        unseen[rows] = network(copies, graph)[rows, folds].sigmoid().cpu().numpy()
         logits = network(scores[:, FOLDS:], graph)[:, 0]
     split, final = projection.features.split, w[:, FOLDS].copy()
     arrays = {
@@ -144,7 +146,7 @@ def _fit(
         ),
         **freeze(network, graph),
     }
-    return Fitted(logits.double().sigmoid().cpu().numpy(), history, shared | arrays)
+    return Fitted(logits.double().sigmoid().cpu().numpy(), history, shared | arrays, unseen)
 
 
 def _folds(task: Supervision) -> np.ndarray:

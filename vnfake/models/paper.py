@@ -21,6 +21,7 @@ from vnfake.models.training import Readings, optimize
 
 HIDDEN = 16
 EPOCHS = 1000
+NODES_AT_ONCE = 60_000  # summed over the seeds that train side by side
 
 
 class PaperGCN(nn.Module):
@@ -55,6 +56,13 @@ class PaperGCN(nn.Module):
 
 
 def fit(nodes: Nodes, tasks: Sequence[Supervision], device: torch.device) -> list[Fitted]:
+    at_once = max(NODES_AT_ONCE // len(nodes), 1)
+    batches = (tasks[start : start + at_once] for start in range(0, len(tasks), at_once))
+    return [fitted for batch in batches for fitted in _fit_together(nodes, batch, device)]
+
+
+def _fit_together(nodes: Nodes, tasks: Sequence[Supervision], device: torch.device) -> list[Fitted]:
+    """Each result's history is the mean over all the tasks."""
     means = nodes.lexicon.mean_vectors(nodes.counts)
     scaling = {"mean": means.mean(axis=0), "spread": means.std(axis=0) + 1e-9}
     features = _features(nodes, scaling).to(device)

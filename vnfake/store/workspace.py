@@ -33,6 +33,10 @@ class Workspace:
         return self.path / "graph.npz"
 
     @property
+    def report_file(self) -> Path:
+        return self.path / "report.html"
+
+    @property
     def runs_folder(self) -> Path:
         return self.path / "runs"
 

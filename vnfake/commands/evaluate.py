@@ -1,0 +1,79 @@
+"""``vnfake evaluate``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vnfake.commands.options import LABELED_SHARE, Several, device_option, extras_options
+from vnfake.commands.output import echo, echo_json, echo_table, json_option
+from vnfake.models import COMPARED
+from vnfake.store import Workspace
+from vnfake.store.status import require_graph
+
+
+@click.command()
+@click.option(
+    "--model",
+    "models",
+    type=Several(click.Choice(COMPARED)),
+    help=f"Models, with commas between.  [default: {', '.join(COMPARED)}]",
+)
+@click.option(
+    "--k", "ks", type=Several(click.IntRange(1, 100)), help="Values of K.  [default: 3,5]"
+)
+@click.option(
+    "--labeled",
+    type=Several(LABELED_SHARE),
+    help="Shares of the labels.  [default: 0.05,0.1,0.2,0.3,0.4,0.5]",
+)
+@click.option("--seeds", type=click.IntRange(1, 1000), help="How many splits.  [default: 10]")
+@click.option(
+    "--split",
+    type=click.Choice(["random", "source", "time"]),
+    help="Test on a random 30%, on each source in turn, or on the latest 30%.  [default: random]",
+)
+@extras_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "markdown", "latex"]),
+    default="table",
+    show_default=True,
+    help="How to print the scores.",
+)
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the HTML report.  [default: report.html in the workspace]",
+)
+@device_option
+@json_option
+@click.pass_obj
+def evaluate(
+    workspace: Workspace, form: str, report: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Compare models over K, label shares and seeds, on the same splits.
+
+    \b
+    Example:
+      vnfake evaluate
+      vnfake evaluate --model gcn,svm --k 5 --labeled 0.5 --split source
+      vnfake evaluate --model paper --format latex > table.tex
+    """
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("the name must end in .html.", param_hint="--report")
+    require_graph(workspace)
+    from vnfake.evaluation import tables
+    from vnfake.evaluation.report import Plan, evaluate
+
+    plan = Plan(**{name: value for name, value in options.items() if value is not None})
+    comparison = evaluate(workspace, plan, report)
+    if as_json:
+        echo_json({name: value for name, value in vars(comparison).items() if name != "focus"})
+    elif form == "table":
+        echo_table(*tables.cells(comparison))
+        echo(f"\n{tables.caption(comparison)}")
+    else:
+        click.echo(tables.FORMATS[form](comparison), nl=False)
+    click.echo(f"Report: {report or workspace.report_file}", err=True)

@@ -1,0 +1,137 @@
+"""What in a workspace's data would mislead a reader of its scores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vnfake.evaluation import shortcuts, splits
+from vnfake.evaluation.study import Study, sources
+from vnfake.store import Article, Workspace
+from vnfake.store.groups import near_copy_groups
+from vnfake.store.status import graph_state
+
+SURE = 0.95  # a label is doubted when a model that never saw it gives the other one this much
+
+
+@dataclass(frozen=True)
+class Finding:
+    """``ids`` are the articles to look at; ``figures`` holds the numbers in ``summary``."""
+
+    check: str
+    warning: bool
+    summary: str
+    figures: dict[str, Any] = field(default_factory=dict)
+    ids: list[str] = field(default_factory=list)
+
+
+def audit(workspace: Workspace) -> list[Finding]:
+    study = Study.of(workspace) if graph_state(workspace) == "fresh" else None
+    with workspace.corpus() as corpus:
+        articles = study.articles if study else list(corpus.articles())
+    y, groups = splits.classes(articles), near_copy_groups(workspace, articles)
+    found = [_balance(y), _copies(articles, groups), _conflicts(articles, y, groups)]
+    found += _shortcuts(articles, y)
+    if study is None:
+        advice = "Run `vnfake build-graph` to check the words, the graph and the labels too."
+        return [*found, Finding("graph", False, advice)]
+    return [*found, _coverage(study), *_agreement(study), *_doubted(study)]
+
+
+def _balance(y: np.ndarray) -> Finding:
+    real, fake = np.bincount(y[y >= 0], minlength=2).tolist()
+    summary = f"{fake:,} fake and {real:,} real checked labels."
+    if lopsided := min(real, fake) <= max(real, fake) / 3:
+        summary += (
+            " Accuracy will flatter; read F1 and AUC." if real * fake else " Both are needed."
+        )
+    return Finding("balance", lopsided, summary, {"fake": fake, "real": real})
+
+
+def _copies(articles: Sequence[Article], groups: np.ndarray) -> Finding:
+    copied = int(np.sum(np.bincount(groups)[groups] > 1))
+    training = {g for a, g in zip(articles, groups, strict=True) if a.split not in (None, "test")}
+    leaked = [
+        a.id for a, g in zip(articles, groups, strict=True) if a.split == "test" and g in training
+    ]
+    summary = f"{copied:,} articles have a near-copy; " + (
+        f"{len(leaked):,} in the data's own test split have one on its other side."
+        if leaked
+        else "no split divides them."
+    )
+    figures = {"near_copies": copied, "across_splits": len(leaked)}
+    return Finding("copies", bool(leaked), summary, figures, leaked)
+
+
+def _conflicts(articles: Sequence[Article], y: np.ndarray, groups: np.ndarray) -> Finding:
+    disputed = [article.id for article in articles if article.disputed]
+    torn = np.isin(groups, np.intersect1d(groups[y == 0], groups[y == 1])) & (y >= 0)
+    rows = np.flatnonzero(torn)
+    ids = disputed + [articles[n].id for n in rows[np.argsort(groups[rows], kind="stable")]]
+    summary = (
+        f"{len(disputed):,} articles are labelled both ways, and so left out; {len(rows):,} more "
+        "have a near-copy with the other label. `vnfake label` settles them."
+    )
+    figures = {"disputed": len(disputed), "near_copies": len(rows)}
+    return Finding("conflicts", bool(ids), summary if ids else "No labels conflict.", figures, ids)
+
+
+def _shortcuts(articles: Sequence[Article], y: np.ndarray) -> Iterator[Finding]:
+    days = splits.days(articles).astype("datetime64[D]")
+    tried = [
+        shortcuts.by_category("source", sources(articles), y),
+        shortcuts.by_category("category", np.array([a.category or "" for a in articles]), y),
+        shortcuts.by_number("date", np.where(np.isnat(days), np.nan, days.astype(float)), y),
+        shortcuts.by_number("length", np.array([len(a.content) for a in articles], float), y),
+    ]
+    for found in filter(None, tried):
+        summary = (
+            f"The {found.name} alone gives {found.accuracy:.1%} of {found.n:,} labels; guessing "
+            f"gives {found.majority:.1%}."
+        )
+        if found.misleads and (split := {"source": "source", "date": "time"}.get(found.name)):
+            summary += f" See `vnfake evaluate --split {split}`."
+        yield Finding(found.name, found.misleads, summary, asdict(found))
+
+
+def _coverage(study: Study) -> Finding:
+    from vnfake.store.segments import segmented
+    from vnfake.text.lexicon import stop_words
+    from vnfake.text.segment import words
+
+    texts = segmented(study.articles, study.workspace.cache_file)
+    total = sum(word not in stop_words() for text in texts for word in words(text))
+    missing, isolated = 1 - float(study.graph.counts.sum()) / total, study.graph.isolated
+    summary = (
+        f"{missing:.1%} of the words in the text have no vector, stop words aside; "
+        f"{len(isolated):,} articles have no known word."
+    )
+    figures = {"without_vector": missing, "isolated": len(isolated)}
+    return Finding("words", missing > 0.2 or bool(isolated), summary, figures, isolated)
+
+
+def _agreement(study: Study) -> Iterator[Finding]:
+    indices, y = study.graph.indices, study.y
+    rows, ranks = np.nonzero((indices >= 0) & (y[:, None] >= 0) & (y[indices] >= 0))
+    if len(rows):
+        near, far = y[rows], y[indices[rows, ranks]]
+        agree = float(np.mean(near == far))
+        chance = float(near.mean() * far.mean() + (1 - near.mean()) * (1 - far.mean()))
+        summary = f"{agree:.1%} of labelled neighbours share a label; chance gives {chance:.1%}."
+        yield Finding("graph", agree < chance + 0.02, summary, {"agree": agree, "chance": chance})
+
+
+def _doubted(study: Study) -> Iterator[Finding]:
+    if np.bincount(study.y[study.y >= 0], minlength=2).min() < 10:
+        return
+    from vnfake.models import gcn
+    from vnfake.models.nodes import Extras
+    from vnfake.models.training import pick_device
+
+    nodes, task = study.nodes(Extras(), "cpu"), study.supervision(None, 0)
+    (fitted,) = gcn.fit(nodes, [task], pick_device("cpu"))
+    doubt = np.where(study.y >= 0, np.nan_to_num(np.abs(fitted.held_out - study.y)), 0)
+    ids = [study.articles[n].id for n in np.argsort(-doubt) if doubt[n] >= SURE]
+    summary = f"{len(ids):,} labels look wrong to a model that did not see them."
+    yield Finding("labels", bool(ids), summary, {"doubted": len(ids)}, ids)
