@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest.columns import usual_names
+from vnfake.ingest.columns import roles, usual_names
 from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
+from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.releases import GUARD
-from vnfake.ingest.tables import Table, cell_text, read_table
+from vnfake.ingest.tables import cell_text, read_tables
 from vnfake.labelling.queue import Suggestion
 from vnfake.labelling.recording import enter, open_book
 from vnfake.store import LABELS, Label, Workspace
@@ -70,11 +71,12 @@ def write_sheet(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -
 def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> SheetReport:
     """Record a table's answers: all of them, or none if any row is at fault.
 
-    It needs a label column, and an id or key column. A ``by`` cell names the row's person.
+    It needs a label column, and an id or key column; every sheet that has them is read. A ``by``
+    cell names the row's person.
     """
-    table = read_table(path, ("id", "label", "key", "mã", "nhãn"))
+    cells = list(_rows(path))
     with open_book(workspace) as book, book.transaction():
-        rows = list(_answers(table, book.keys()))
+        rows = list(_answers(cells, book.keys()))
         before = book.standings()
         entered = [enter(book, id_, label, name or by) for id_, label, name in filter(None, rows)]
     recorded = [answer for answer, new in entered if new]
@@ -86,38 +88,51 @@ def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> Sh
     )
 
 
-def _answers(table: Table, keys: Mapping[str, str]) -> Iterator[tuple[str, Label, str] | None]:
-    """Each row's id, label and person, or None where it has no answer."""
-    names = (usual_names("id"), ["key"], usual_names("label"), _PERSON)
-    columns = [table.find(*spellings) for spellings in names]
-    if not (columns[0] or columns[1]) or not columns[2]:
+def _rows(path: Path) -> Iterator[list[str]]:
+    """Each row's place, then its id, key, label and person as typed."""
+    tables = read_tables(path, (*usual_names("id"), *usual_names("label"), "key"))
+    usable = False
+    for table in tables:
+        found = roles(table, ImportOptions())
+        id_, label = (next(iter(found[role]), None) for role in ("id", "label"))
+        key = table.find("key")
+        if label and (id_ or key):
+            usable, columns = True, (id_, key, label, table.find(*_PERSON))
+            for line, cells in table.rows():
+                yield [table.place(line), *(cell_text(cells.get(c or "")) for c in columns)]
+    if not usable:
         raise VnfakeError(
-            f"{table.name} needs the columns id and label, and has: "
-            f"{', '.join(table.columns[:12]) or 'none'}. Start from `vnfake label --to FILE`."
+            f"{path} needs the columns id and label, and has: "
+            f"{', '.join(tables[0].columns[:12]) or 'none'}. Start from `vnfake label --to FILE`."
         )
+
+
+def _answers(
+    rows: list[list[str]], keys: Mapping[str, str]
+) -> Iterator[tuple[str, Label, str] | None]:
+    """Each row's id, label and person, or None where it has no answer."""
     by_key = {KEY_PREFIX + key: id_ for id_, key in keys.items()}
-    given: dict[str, tuple[Label, int]] = {}
+    given: dict[str, tuple[Label, str]] = {}
     faults = []
-    for line, cells in table.rows():
-        typed, key, word, name = (cell_text(cells.get(column or "")) for column in columns)
+    for place, typed, key, word, name in rows:
         id_ = by_key.get(key.lower()) if key else typed
         label = WORDS.get(value_key(word))
         fault = None
-        if not any(map(str.isalnum, word)) or value_key(word) in MISSING | UNDECIDED:
+        if value_key(word) in MISSING | UNDECIDED:
             yield None
         elif label is None:
             fault = f"{word[:40]!r} is not a label; write fake or real (giả or thật)"
         elif id_ is None or id_ not in keys:
             fault = f"no article has the {'key' if key else 'id'} {(key or typed)[:40]!r}"
-        elif given.setdefault(id_, (label, line))[0] != label:
-            fault = f"{table.unit} {given[id_][1]} gives {id_} the other label"
+        elif given.setdefault(id_, (label, place))[0] != label:
+            fault = f"{given[id_][1]} gives {id_} the other label"
         else:
             yield id_, label, name
         if fault:
-            faults.append(f"  {table.unit} {line}: {fault}")
+            faults.append(f"  {place}: {fault}")
     if faults:
         more = [f"  and {len(faults) - 20:,} more"] * (len(faults) > 20)
-        lead = f"Nothing was recorded from {table.name}. Mend these rows, and read it again:"
+        lead = "Nothing was recorded. Mend these rows, and read the file again:"
         raise VnfakeError("\n".join([lead, *faults[:20], *more]))
 
 

@@ -1,0 +1,82 @@
+"""Search, highlights and wording, with no server."""
+
+import unicodedata
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vnfake.check.verdict import REASONS, Phrase
+from vnfake.labelling.queue import Reason
+from vnfake.models.views import KINDS
+from vnfake.store import Article
+from vnfake.store.answers import Standing
+from vnfake.text.normalize import normalize
+from vnfake.web import marks
+from vnfake.web.language import Language
+from vnfake.web.search import SearchIndex
+
+INDEX = SearchIndex(
+    [
+        Article(id="paper", text="Tờ báo viết về Hoà Bình, và về nẵng, đà."),
+        Article(id="storm", text="Cơn bão vào Đà_Nẵng trong đêm qua rồi tan.", segmented=True),
+        Article(id="title", title="Bão tan", text="Trời đã yên trở lại trên biển."),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("bão", ["title", "storm"]),
+        ("BÁO", ["paper"]),
+        (unicodedata.normalize("NFD", "báo"), ["paper"]),
+        ("hòa bình", ["paper"]),
+        ("da nang", ["storm", "paper"]),
+        ("bao dem", ["storm"]),
+        ('"bão*" (đêm:', ["storm"]),
+        ("bão OR báo", []),
+        ("?!", []),
+        (" ", ["paper", "storm", "title"]),
+    ],
+)
+def test_search(query, expected):
+    assert INDEX.find(query) == expected
+
+
+@given(st.text(), st.text())
+def test_no_query_fails_and_marking_loses_no_text(text, query):
+    assert set(INDEX.find(query)) <= {"paper", "storm", "title"}
+    assert len(marks.excerpt(text, query)) <= marks.EXCERPT + 2
+    for pieces in (marks.terms_in(text, query), marks.phrases_in(text, [Phrase(query, 1)])):
+        assert "".join(piece for piece, _ in pieces) == normalize(text)
+
+
+def test_phrases_are_marked_as_whole_syllables():
+    pieces = marks.phrases_in("Sốc! An toàn, ban đêm, sốc.", [Phrase("sốc", 1), Phrase("an", -1)])
+    assert [p for p in pieces if p[1]] == [("Sốc", "fake"), ("An", "real"), ("sốc", "fake")]
+
+
+def test_an_excerpt_goes_to_where_the_syllables_stand_together():
+    shown = marks.excerpt(
+        "Đi học. " + "Trời nắng. " * 60 + "Trao học bổng. " + "Mưa. " * 90, "hoc bong"
+    )
+    assert shown[0] == shown[-1] == "…" and "học bổng" in shown
+
+
+def test_both_languages_say_everything():
+    vi, en = (Language(code).words for code in ("vi", "en"))
+    assert vi.keys() == en.keys()
+    assert all(vi[name].keys() == en[name].keys() for name in vi if isinstance(vi[name], dict))
+    assert vi["reason"].keys() == REASONS.keys()
+    assert vi["influence"].keys() == {*KINDS.values(), "neighbors", "baseline"}
+    assert vi["standing"].keys() == set(get_args(Standing))
+    assert vi["why"].keys() == set(get_args(Reason))
+
+
+def test_numbers_and_dates_follow_the_language():
+    vi, en = Language("vi"), Language("en")
+    assert (vi.number(1234.5), en.number(1234.5)) == ("1.234,5", "1,234.5")
+    assert (vi.day("2024-03-09T10:00"), en.day("2024-03-09T10:00")) == ("09/03/2024", "2024-03-09")
+    assert [en.percent(p) for p in (0.0, 0.424, 0.9999)] == ["<1%", "42%", ">99%"]
