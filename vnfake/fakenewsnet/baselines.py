@@ -74,7 +74,8 @@ class Bench:
             except VnfakeError as error:
                 if models:
                     raise
-                log.warning("The DistilBERT row is left out. %s", error)
+                if tools.encoder:
+                    log.warning("The DistilBERT row is left out. %s", error)
                 self.models.remove("distilbert")
 
     def scores(self, sides: Split, seed: int) -> Iterator[tuple[str, np.ndarray]]:
@@ -119,7 +120,7 @@ class Bench:
     @cached_property
     def _vectors(self) -> np.ndarray:
         if not self._tools.encoder:
-            raise VnfakeError("--encoder is none.")
+            raise VnfakeError("The DistilBERT row needs an encoder. Drop --encoder none.")
         return self._tools.encode(self._titles, self._tools.encoder)
 
     @cached_property

@@ -73,7 +73,7 @@ def drift(
     encoder: str | None = runs.ENCODER,
     device: str = "auto",
 ) -> Drift:
-    """With no ``until``, the paper's year and the last year but one, where they can be trained."""
+    """With no ``until``, the last year but one, and the paper's year if it has enough items."""
     shelf = Shelf.find(workspace, data)
     whole = ledger.current(shelf).dataset
     dated = whole.only([n for n, item in enumerate(whole.items) if item.date is not None])
@@ -86,9 +86,9 @@ def drift(
     bench.models = [n for n in bench.models if n in (*TEXT, "gatv2", "gatv2+text")]
     years, groups = np.array(list(map(_year, bench.dataset.items))), copies(bench.dataset.items)
     if not until:
-        usual = sorted({PAPER_YEAR, int(years.max()) - 1})
-        until = [y for y in usual[:-1] if _can_train(bench.y[years <= y])] + usual[-1:]
-        until = [year for year in until if year < years.max()]
+        until = np.unique(years)[-2:][:1].tolist()
+        if until[0] > PAPER_YEAR and _can_train(bench.y[years <= PAPER_YEAR]):
+            until = [PAPER_YEAR, *until]
     cuts = [_cut(bench, years, groups, year, seeds) for year in sorted(set(until))]
     out = out or shelf.folder / "drift.png"
     figures.save(_figure(cuts), out)

@@ -52,16 +52,13 @@ def read(
 
 
 def _holds_shares(table: Table) -> bool:
+    name = (table.sheet or table.name).lower()
     if not table.find(*SHARE_ROLES["news"]):
-        return False
+        return name.split(".")[0] == "shares"
     of_news = table.find(
         *NEWS_ROLES["title"], *NEWS_ROLES["label"], *NEWS_ROLES["text"], "tweet_ids"
     )
-    return (
-        "share" in (table.sheet or table.name).lower()
-        or not of_news
-        or bool(table.find("share_id"))
-    )
+    return "share" in name or not of_news or bool(table.find("share_id"))
 
 
 def _news(table: Table, options: TableOptions, remarks: Remarks) -> Iterator[Draft]:

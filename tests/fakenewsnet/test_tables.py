@@ -1,0 +1,180 @@
+"""A user's two tables, the Kaggle table and the original CSVs."""
+
+import random
+
+import numpy as np
+import pytest
+from fakenewsnet import made_up
+from fakenewsnet.made_up import table, tables
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vnfake.errors import VnfakeError
+from vnfake.fakenewsnet.items import NEWS, Remarks, Share
+from vnfake.fakenewsnet.readers import cells
+from vnfake.fakenewsnet.trees import depths, grow
+
+ONE = [{"id": "a", "title": "A bridge opens", "label": "real"}]
+NOON = 1_710_504_000  # 2024-03-15 12:00 UTC
+
+
+def test_a_folder_and_its_files_in_any_row_order_give_the_same_bytes(fnn, tmp_path):
+    news, shares = made_up.world(10)
+    first = fnn("import", tables(tmp_path / "one", news, shares))
+    assert (first["name"], first["items"], first["shares"]) == ("one", 10, len(shares))
+    assert first["profile_columns"] == ["followers"]
+    random.Random(0).shuffle(shares)
+    other = tables(tmp_path / "two", news[::-1], shares)
+    assert fnn("import", other / "shares.csv", other / "news.csv")["sha256"] == first["sha256"]
+
+
+def test_faults_in_a_tree_are_mended_and_reported_by_line(read, tmp_path):
+    rows = [
+        ("a", "s1", 0, "s2"),
+        ("a", "s2", 5, "s1"),
+        ("a", "s3", 9, "nobody"),
+        ("a", "s4", 7, "s3"),
+        ("a", "s4", 8, ""),
+        ("lost", "s5", 9, ""),
+    ]
+    shares = [
+        {"news_id": news, "share_id": id_, "time": NOON + time, "parent_id": parent, "likes": 3}
+        for news, id_, time, parent in rows
+    ]
+    dataset, remarks = read(tables(tmp_path, ONE, shares))
+    assert {remark.split(",")[0]: places for remark, places in remarks.items()} == {
+        "in a cycle of parents": ["shares.csv line 2"],
+        "unknown parent": ["shares.csv line 4"],
+        "negative delay (shared before its parent)": ["shares.csv line 5"],
+        "share id repeated": ["shares.csv line 6"],
+        "share of unknown news": ["shares.csv line 7"],
+        "column of shares not used": ["likes (shares.csv)"],
+    }
+    cascade = dataset.items[0].shares
+    assert (cascade.ids, cascade.parent.tolist()) == (["s1", "s2", "s4", "s3"], [NEWS, 0, 3, NEWS])
+
+
+@given(st.lists(st.integers(-1, 14), max_size=12))
+def test_any_parents_become_a_tree(parents):
+    shares = [Share(f"{n:02}", parent=f"{p:02}" if p >= 0 else "") for n, p in enumerate(parents)]
+    parent = grow(shares, 0, None, Remarks()).parent
+    for n, depth in enumerate(depths(parent)):
+        assert parent[n] in (NEWS, parents[n])
+        for _ in range(depth):
+            assert n != NEWS
+            n = parent[n]
+        assert n == NEWS
+
+
+def test_a_chain_far_deeper_than_the_stack():
+    shares = [Share(str(n), float(n), str(n - 1) if n else "") for n in range(20_000)]
+    assert depths(grow(shares, 0, None, Remarks()).parent)[-1] == 20_000
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *(NOON, f"{NOON}", f"{NOON}.0", f"{NOON}000", "2024-03-15T12:00:00Z"),
+        *("2024-03-15 19:00:00", "15/03/2024 19:00", "03/15/2024 19:00"),
+        "Fri Mar 15 12:00:00 +0000 2024",
+    ],
+)
+def test_spellings_of_a_time(cell):
+    assert cells.times([cell], str, None) == [NOON]
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        (["0,5", "1e-3", "TRUE", "1.234"], [0.5, 0.001, 1, 1.234]),
+        (["1.234.567", "1.234", "12"], [1_234_567, 1234, 12]),
+        (["1 234", "", "N/A"], [1234, np.nan, np.nan]),
+    ],
+)
+def test_spellings_of_numbers(column, values):
+    np.testing.assert_array_equal(cells.numbers(column, str), values)
+
+
+@pytest.mark.parametrize(
+    ("share", "message"),
+    [
+        ({"time": "03/04/2024"}, "day or the month first"),
+        ({"time": "soon"}, "'soon' is not a time"),
+        ({"time": NOON, "followers": "1,234"}, "a fraction or a count"),
+        ({"time": NOON, "followers": "many"}, "'many' is not a number"),
+        ({"time": NOON, "followers": "inf"}, "'inf' is not a number"),
+        ({"share_id": "9.72666E+17"}, "has lost digits"),
+    ],
+)
+def test_a_doubtful_cell_is_refused_by_line(read, tmp_path, share, message):
+    with pytest.raises(VnfakeError, match=f"shares.csv line 2: .*{message}"):
+        read(tables(tmp_path, ONE, [{"news_id": "a", **share}]))
+
+
+def test_tables_that_cannot_be_used(refused, tmp_path, workspace):
+    folder = tables(tmp_path / "odd", ONE, [{"news_id": "b", "time": NOON}])
+    assert "belong together" in refused("import", folder)
+    assert "holds shares only" in refused("import", folder / "shares.csv")
+    table(folder / "shares.csv", [{"story": "a", "time": NOON}])
+    assert "needs a column named news_id" in refused("import", folder)
+    assert "does not exist" in refused("import", tmp_path / "none")
+    assert "no layout" in refused("import", tmp_path)
+    assert not list(workspace.path.rglob("*.npz"))
+
+
+def test_ids_that_pandas_saved_as_floats_still_match(read, tmp_path):
+    shares = [{"news_id": "a", "share_id": 1}, {"news_id": "a", "share_id": 2, "parent_id": "1.0"}]
+    assert read(tables(tmp_path, ONE, shares))[0].items[0].shares.parent.tolist() == [NEWS, 0]
+
+
+def test_zero_is_fake_in_the_kaggle_table_and_a_bare_one_must_be_explained(read, tmp_path):
+    url = "https://web.archive.org/web/2009/http://www.rumour.example/a"
+    rows = [{"title": "Moon banned", "news_url": url, "tweet_num": 4, "real": 0}]
+    (item,) = read(table(tmp_path / "FakeNewsNet.csv", rows))[0].items
+    assert (item.label, item.source) == ("fake", "rumour.example")
+    bare = table(tmp_path / "bare.csv", [{"title": "a", "label": 1}, {"title": "b", "label": 0}])
+    with pytest.raises(VnfakeError, match="--fake-value 1"):
+        read(bare)
+    labels = {item.title: item.label for item in read(bare, fake_values=("1",))[0].items}
+    assert labels == {"a": "fake", "b": "real"}
+
+
+def test_the_original_csvs(fnn, read, tmp_path):
+    def row(id_, title, tweets):
+        return {"id": id_, "news_url": "", "title": title, "tweet_ids": "\t".join(map(str, tweets))}
+
+    first = (NOON * 1000 - 1_288_834_974_657) << 22
+    many = range(first, first + 8000)  # past the default field limit of `csv`
+    fake = [row("p1", "Moon banned", many), row("p2", "Both", []), row("p3", "Claim", [first - 1])]
+    real = [row("p2", "Both", []), row("p4", "Check", [first - 1]), row("p5", "Old", [12345])]
+    table(tmp_path / "csv" / "politifact_fake.csv", fake)
+    table(tmp_path / "csv" / "politifact_real.csv", real)
+    items = read(tmp_path / "csv")[0].items
+    assert [item.label for item in items] == ["fake", None, "fake", "real", "real"]
+    assert items[0].shares.time.tolist() == [NOON] * 8000
+    assert np.isnan(items[4].shares.time).all()
+    remarks = fnn("import", tmp_path / "csv")["remarks"]
+    assert remarks["listed as both fake and real, so left unlabelled"] == [
+        "p2 (politifact_fake.csv line 3, politifact_real.csv line 2)"
+    ]
+    assert remarks["one title or the same shares under both labels, all kept"] == [
+        "p3 (fake, politifact_fake.csv line 4), p4 (real, politifact_real.csv line 3)"
+    ]
+
+
+def test_other_news_under_the_same_folder_name_replaces_nothing(fnn, tmp_path):
+    one = tables(tmp_path / "a" / "data", *made_up.world(4))
+    two = tables(tmp_path / "b" / "data", *made_up.world(4, seed=1))
+    reports = [fnn("import", folder) for folder in (one, two, two, one)]
+    assert [(r["name"], r["replaced"]) for r in reports] == [
+        *(("data", False), ("data-2", False), ("data-2", True), ("data", True))
+    ]
+    assert fnn("import", one, "--name", "../../Up")["name"] == "up"
+
+
+def test_real_csvs_and_tables(read, shared):
+    dataset, remarks = read(shared / "fakenewsnet" / "csv")
+    assert len(dataset.items) == 314
+    assert "politifact14940" in remarks["listed as both fake and real, so left unlabelled"][0]
+    dataset, remarks = read(shared / "fakenewsnet" / "politifact")
+    assert (dataset.sizes().sum(), len(dataset.columns), remarks) == (40_740, 10, {})
