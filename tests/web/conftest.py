@@ -1,5 +1,6 @@
 import json
 import shutil
+import time
 from threading import Thread
 
 import httpx
@@ -47,6 +48,8 @@ def start():
         client.close()
         server.stop()
         thread.join()
+        while server.busy:
+            time.sleep(0.02)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """``vnfake serve``."""
 
+import os
 from contextlib import suppress
 
 import click
@@ -37,3 +38,6 @@ def serve(workspace: Workspace, port: int, browse: bool) -> None:
         click.launch(server.url)
     with suppress(KeyboardInterrupt):
         server.run()
+    if server.busy:
+        click.echo("Stopped. Any retraining was dropped; every label is saved.", err=True)
+        os._exit(0)  # torch aborts the process if Python shuts down while it computes

@@ -39,6 +39,7 @@ class Server:
         from vnfake.web.desk import Desk
 
         self._desk = Desk(workspace, policy)
+        self._warm_up = Thread(target=self._desk.warm_up, daemon=True)
         self._server = uvicorn.Server(
             uvicorn.Config(
                 create_app(self._desk),
@@ -50,9 +51,14 @@ class Server:
             )
         )
 
+    @property
+    def busy(self) -> bool:
+        """Whether a model is being loaded or trained in the background."""
+        return self._warm_up.is_alive() or self._desk.training.running
+
     def run(self) -> None:
         """Answer requests until Ctrl-C or ``stop``."""
-        Thread(target=self._desk.warm_up, daemon=True).start()
+        self._warm_up.start()
         with self._socket:
             self._server.run([self._socket])
 
