@@ -6,8 +6,6 @@ from dataclasses import replace
 import pytest
 from fakenewsnet import made_up
 
-from vnfake.commands import main
-from vnfake.commands.fakenewsnet import fakenewsnet
 from vnfake.fakenewsnet import readers
 from vnfake.fakenewsnet.importing import import_data
 from vnfake.fakenewsnet.items import Remarks
@@ -15,8 +13,6 @@ from vnfake.fakenewsnet.models.networks import RECIPES
 from vnfake.fakenewsnet.readers.columns import TableOptions
 from vnfake.fakenewsnet.train import train
 from vnfake.store import Workspace
-
-main.add_command(fakenewsnet)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -142,5 +142,6 @@ def test_feedback_survives_a_kill_and_an_import(fnn, cli, trained, workspace, tm
     assert "kept but not used" in result.stderr
     assert "data has changed" in result.stderr
     assert "flagged" not in result.stdout
+    assert "No validation item" in cli("fakenewsnet", "feedback", "n002", "--label", "real").stdout
     fnn("import", trained, "--name", "town")
     assert "item  n001  fake" in cli("fakenewsnet", "feedback").stdout

@@ -7,8 +7,8 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import ledger
 from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
-from vnfake.fakenewsnet.readers.assemble import source_of
 from vnfake.fakenewsnet.readers.columns import EXPECTED, TableOptions
+from vnfake.fakenewsnet.readers.drafts import source_of
 from vnfake.fakenewsnet.readers.shares import read_shares
 from vnfake.fakenewsnet.shelf import Shelf
 from vnfake.fakenewsnet.trees import unseen

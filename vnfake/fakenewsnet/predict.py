@@ -13,8 +13,8 @@ from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import ledger, readers, runs
 from vnfake.fakenewsnet.items import Dataset, Item, Remarks
 from vnfake.fakenewsnet.models.detector import Detector
-from vnfake.fakenewsnet.readers.assemble import source_of
 from vnfake.fakenewsnet.readers.columns import TableOptions
+from vnfake.fakenewsnet.readers.drafts import source_of
 from vnfake.fakenewsnet.shelf import TRAIN, Shelf
 from vnfake.store import Label, Workspace
 from vnfake.text.normalize import tidy

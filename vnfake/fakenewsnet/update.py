@@ -55,6 +55,7 @@ def update(
     detector, record = runs.load(file)
     dataset, tools = current.dataset, runs.tools(workspace, device)
     ids, groups = np.array([item.id for item in dataset.items]), copies(dataset.items)
+    record = _still_there(record, dataset)
     learned = _relabelled(record, current, items, sources, groups)
     changed = {
         id_ for id_ in {*learned, *record.learned} if learned.get(id_) != record.learned.get(id_)
@@ -113,6 +114,14 @@ def update(
         before.accuracy,
         after.accuracy,
     )
+
+
+def _still_there(record: runs.Record, dataset: Dataset) -> runs.Record:
+    """The record less the items that a later import dropped, or whose ids it gave to others."""
+    stories = set(record.stories)
+    same = {item.id for item in dataset.items if runs.mark(item) in stories}
+    learned = {id_: lesson for id_, lesson in record.learned.items() if id_ in same}
+    return replace(record, learned=learned, validation=[i for i in record.validation if i in same])
 
 
 def _relabelled(

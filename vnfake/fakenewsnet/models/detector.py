@@ -104,7 +104,7 @@ def usable(dataset: Dataset, able: np.ndarray) -> np.ndarray:
 def fit_text(
     training: Dataset, weight: np.ndarray, calibration: np.ndarray | None = None
 ) -> TextModel | None:
-    rows = usable(training, np.array([item.has_words for item in training.items]))
+    rows = usable(training, np.array([item.has_words for item in training.items], bool))
     if not len(rows):
         return None
     worded = training.only(rows)

@@ -123,7 +123,7 @@ class Recipe:
     rate: float = 0.01
 
     def members(self, trees: int) -> int:
-        """Averaging networks steadies a model of a few dozen trees; at a thousand it adds nothing."""
+        """Averaging steadies a model of a few dozen trees; at a thousand it adds nothing."""
         return min(max(1000 // trees, 1), self.most_members)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset, Remarks
 from vnfake.fakenewsnet.readers import collector, rdf, tables, upfd
-from vnfake.fakenewsnet.readers.assemble import assemble
 from vnfake.fakenewsnet.readers.columns import TableOptions
+from vnfake.fakenewsnet.readers.drafts import assemble
 from vnfake.ingest.files import plain_name
 from vnfake.ingest.tables import SUFFIXES
 

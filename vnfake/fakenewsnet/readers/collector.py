@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from vnfake.fakenewsnet.items import Item, Remarks, Share
-from vnfake.fakenewsnet.readers.assemble import Draft
+from vnfake.fakenewsnet.readers.drafts import Draft
 from vnfake.fakenewsnet.readers.shares import COUNTS, PROFILE
 from vnfake.ingest import files
 from vnfake.ingest.label_values import WORDS

@@ -10,7 +10,7 @@ import numpy as np
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import SIDES, Item, Remarks, Share
-from vnfake.fakenewsnet.readers.assemble import Draft
+from vnfake.fakenewsnet.readers.drafts import Draft
 from vnfake.ingest import files
 from vnfake.ingest.folders import natural
 from vnfake.ingest.label_values import WORDS

@@ -10,7 +10,6 @@ import numpy as np
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Item, Remarks, Share
 from vnfake.fakenewsnet.readers import cells
-from vnfake.fakenewsnet.readers.assemble import Draft
 from vnfake.fakenewsnet.readers.columns import (
     EXPECTED,
     NEWS_ROLES,
@@ -18,6 +17,7 @@ from vnfake.fakenewsnet.readers.columns import (
     Columns,
     TableOptions,
 )
+from vnfake.fakenewsnet.readers.drafts import Draft
 from vnfake.fakenewsnet.readers.shares import read_shares
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
@@ -41,10 +41,10 @@ def read(
     named = len(shares)
     for draft in drafts:
         draft.shares.extend(shares.pop(draft.item.id, ()))
-    if 0 < named == len(shares):
+    if drafts and 0 < named == len(shares):
         raise VnfakeError(
             f"No share's news id, such as {next(iter(shares))!r}, is the id of a news item, such "
-            f"as {drafts[0].item.id if drafts else None!r}. Check that the tables belong together."
+            f"as {drafts[0].item.id!r}. Check that the tables belong together."
         )
     for share in (share for lost in shares.values() for share in lost):
         remarks.add("share of unknown news, so left out", share.place)

@@ -16,7 +16,7 @@ import scipy.sparse as sp
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
-from vnfake.fakenewsnet.readers.assemble import Draft, assemble
+from vnfake.fakenewsnet.readers.drafts import Draft, assemble
 from vnfake.progress import track
 from vnfake.store import LABELS
 
