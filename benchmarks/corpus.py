@@ -9,24 +9,10 @@ Each further copy of the set has its words in another order, so that no article 
 import argparse
 import json
 import lzma
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-VIETNEWS = Path("../shared/data/vietnews/articles.jsonl.xz")
-
-
-def measure(*words: str | Path) -> tuple[float, float, float]:
-    """The seconds, processor seconds and peak megabytes of one command."""
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "-m", "vnfake", *words], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"vnfake {' '.join(map(str, words))} failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+from common import VIETNEWS, measure
 
 
 def enlarge(path: Path, times: int) -> None:

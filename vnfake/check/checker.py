@@ -8,22 +8,31 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.check.verdict import REASONS, Neighbor, Phrase, Prediction, WordPair, decide
+from vnfake.check.verdict import REASONS, Neighbor, Phrase, Prediction, WordPair, decide, far_limit
 from vnfake.errors import VnfakeError
 from vnfake.graph import Graph, load_graph
+from vnfake.models import network
 from vnfake.runs.run import Run, load_run
 from vnfake.store import Article, Workspace
 from vnfake.store.article import MAX_CHARACTERS, content_key
+from vnfake.store.segments import segmented
 from vnfake.text.normalize import normalize
+from vnfake.text.segment import words
 
 if TYPE_CHECKING:
     from vnfake.models.nodes import Nodes
     from vnfake.wmd import Index
 
 BATCH = 512
-FAR_QUANTILE = 0.99  # of the distances from the graph's own articles to their nearest
 
 Lookup = Callable[[Sequence[str]], list[Article]]
+
+
+class Shelf(dict[str, Article]):
+    """A ``Lookup`` of articles that are held in memory."""
+
+    def __call__(self, ids: Sequence[str]) -> list[Article]:
+        return [self[id_] for id_ in ids]
 
 
 class Checker:
@@ -36,8 +45,7 @@ class Checker:
         if run.info.graph != graph.fingerprint:
             raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
         self.graph, self.run, self._lookup = graph, run, lookup
-        nearest = graph.distances[graph.indices[:, 0] >= 0, 0]
-        self._far = np.quantile(nearest, FAR_QUANTILE) if len(nearest) else 0.0
+        self._far = far_limit(graph)
 
     @classmethod
     def of(cls, workspace: Workspace, run: str | None = None) -> Self:
@@ -52,6 +60,20 @@ class Checker:
         remaining = iter(articles)
         while batch := list(islice(remaining, BATCH)):
             yield from self._check(batch, evidence)
+
+    def probabilities(self, articles: Sequence[Article]) -> np.ndarray:
+        """Only p(fake), for every new article, even one that ``check`` would refuse to judge."""
+        attach = network(self.run.info.model).attach
+        batches = (articles[start : start + BATCH] for start in range(0, len(articles), BATCH))
+        return np.hstack([[], *(attach(self.run.arrays, self.attached(b)).p_fake for b in batches)])
+
+    def distance(self, first: Article, second: Article) -> float:
+        """Word Mover's Distance under the graph's vectors; infinite if one has no known word."""
+        from vnfake.wmd import nearest_neighbors
+
+        lexicon = self.graph.lexicon
+        weights = lexicon.weigh(lexicon.count(map(words, segmented([first, second], None))))
+        return float(nearest_neighbors(weights, lexicon.unit_vectors, 1).distances[0, 0])
 
     def in_graph(self, rows: Sequence[int]) -> Iterator[Prediction]:
         """The scores that the graph's own articles got in training."""
@@ -82,7 +104,6 @@ class Checker:
 
     def _check(self, articles: list[Article], evidence: bool) -> Iterator[Prediction]:
         from vnfake.check.evidence import phrases
-        from vnfake.models import network
 
         new = self.attached(articles)
         scored = network(self.run.info.model).attach(self.run.arrays, new)

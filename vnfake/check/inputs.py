@@ -10,10 +10,12 @@ from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.sources import open_source
 from vnfake.store import Article
 
+_NO_LABELS = ImportOptions(ignore_labels=True)
+
 log = logging.getLogger(__name__)
 
 
-def read_inputs(sources: Sequence[str], options: ImportOptions) -> Iterator[Article]:
+def read_inputs(sources: Sequence[str], options: ImportOptions = _NO_LABELS) -> Iterator[Article]:
     """Each source is a URL, anything that ``vnfake import`` reads, or ``-``: one text on stdin."""
     for source in sources:
         if source.lower().startswith(("http://", "https://")):

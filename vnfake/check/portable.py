@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from vnfake.check.checker import Checker, headline
+from vnfake.check.checker import Checker, Shelf, headline
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph_and_articles
 from vnfake.runs.run import Run, load_run
@@ -56,4 +56,4 @@ def load_model(folder: Path) -> Checker:
         raise VnfakeError(
             f"{folder} is not a whole saved model ({error}). Make one with `vnfake save-model`."
         ) from error
-    return Checker(graph, run, lambda ids: [articles[id_] for id_ in ids])
+    return Checker(graph, run, Shelf(articles))

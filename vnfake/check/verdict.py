@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from vnfake.graph import Graph
 from vnfake.text.language import spelling
 
 # Calling an article fake accuses someone, so it takes more certainty than calling it real.
 FAKE_FROM = 0.9
 REAL_UP_TO = 0.3
 MIN_SYLLABLES = 12
+FAR_QUANTILE = 0.99
 
 CAVEAT = "This is resemblance to labelled articles, not a fact check."
 REASONS = {
@@ -71,6 +75,12 @@ class Prediction:
     neighbors: list[Neighbor]
     phrases: list[Phrase]
     influences: dict[str, float]
+
+
+def far_limit(graph: Graph) -> float:
+    """Nearly all of the graph's own articles have a neighbour nearer than this."""
+    nearest = graph.distances[graph.indices[:, 0] >= 0, 0]
+    return float(np.quantile(nearest, FAR_QUANTILE)) if len(nearest) else 0.0
 
 
 def decide(text: str, p_fake: float | None, far: bool) -> tuple[Verdict, str]:

@@ -12,12 +12,17 @@ from typing import Any
 import click
 
 from vnfake import __version__
+from vnfake.commands.audit import audit
 from vnfake.commands.build_graph import build_graph
 from vnfake.commands.crawl import crawl
 from vnfake.commands.demo import demo
+from vnfake.commands.evaluate import evaluate
 from vnfake.commands.export import export
+from vnfake.commands.fakenewsnet import fakenewsnet
 from vnfake.commands.import_ import import_
+from vnfake.commands.label import label
 from vnfake.commands.predict import predict, save_model
+from vnfake.commands.serve import serve
 from vnfake.commands.status import status
 from vnfake.commands.train import train
 from vnfake.errors import VnfakeError
@@ -35,6 +40,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a pager or `head` stops reading
+        except click.BadParameter as error:
+            raise click.UsageError(error.format_message()) from error  # one line, with no usage
         except VnfakeError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
@@ -93,10 +100,15 @@ for _command in (
     crawl,
     import_,
     status,
+    audit,
     build_graph,
     train,
+    evaluate,
     predict,
+    label,
+    serve,
     save_model,
     export,
+    fakenewsnet,
 ):
     main.add_command(_command)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vnfake.commands.options import seed_option
+from vnfake.commands.options import device_option, seed_option
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import Workspace
 
@@ -40,6 +40,8 @@ _DID = {
 )
 @click.option("--approx", is_flag=True, help="Skip the exact solves, and report sampled recall.")
 @click.option("--refit", is_flag=True, help="Fit word vectors and weights anew.")
+@click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
+@device_option
 @seed_option
 @json_option
 @click.pass_obj

@@ -37,7 +37,7 @@ device_option = click.option(
     type=click.Choice(["auto", "cpu", "cuda"]),
     default="auto",
     show_default=True,
-    help="Where to train; auto takes CUDA when it is present.",
+    help="Where to compute; auto takes CUDA when it is present.",
 )
 
 

@@ -12,7 +12,7 @@ from vnfake.store import Article, Workspace
 from vnfake.store.groups import near_copy_groups
 from vnfake.store.status import graph_state
 
-SURE = 0.95  # a label is doubted when a model that never saw it gives the other one this much
+SURE = 0.9  # a label is doubted when a model that never saw it gives the other one this much
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,9 @@ def _agreement(study: Study) -> Iterator[Finding]:
 def _doubted(study: Study) -> Iterator[Finding]:
     if np.bincount(study.y[study.y >= 0], minlength=2).min() < 10:
         return
+    from vnfake.device import pick_device
     from vnfake.models import gcn
     from vnfake.models.nodes import Extras
-    from vnfake.models.training import pick_device
 
     nodes, task = study.nodes(Extras(), "cpu"), study.supervision(None, 0)
     (fitted,) = gcn.fit(nodes, [task], pick_device("cpu"))

@@ -6,12 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from vnfake.device import pick_device
 from vnfake.evaluation.metrics import METRICS, Estimate, Scores, estimate, score
 from vnfake.evaluation.study import Study
 from vnfake.models import COMPARED
 from vnfake.models.catalogue import MODELS, VOTE_DEPTH
 from vnfake.models.nodes import Extras, Nodes
-from vnfake.models.training import History, pick_device
+from vnfake.models.training import History
 from vnfake.progress import track
 
 REFERENCE = "svm"
@@ -136,7 +137,7 @@ def _deepened(study: Study, nodes: Nodes, depth: int) -> Nodes:
     graph = study.graph
     found = (graph.searched_indices, graph.searched_distances)
     if graph.depth < depth:
-        from vnfake.graph.search import search_deeper
+        from vnfake.graph.search import Search
 
-        found = search_deeper(graph, depth)
+        found = Search(graph.weights, graph.lexicon.unit_vectors, graph.settings.exact).whole(depth)
     return replace(nodes, indices=found[0], distances=found[1]).nearest(depth)

@@ -10,15 +10,16 @@ from pathlib import Path
 import scipy.sparse as sp
 from filelock import FileLock, Timeout
 
+from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
 from vnfake.graph.fit import fit_lexicon
 from vnfake.graph.graph import REMEDY, Graph, GraphSettings, lexicon_arrays, lexicon_from
-from vnfake.graph.search import sampled_recall, search_added, search_all
+from vnfake.graph.search import Search
 from vnfake.store import Article, Workspace, artefact
 from vnfake.store.segments import segmented
 from vnfake.text.lexicon import Lexicon, Tokens
 from vnfake.text.segment import words
-from vnfake.wmd import Index, Neighbors
+from vnfake.wmd import Neighbors
 
 MAX_K = 100
 OUTGROWN = 1.5  # refit once the corpus is this many times the one that the lexicon was fitted on
@@ -47,6 +48,8 @@ def build_graph(
     seed: int = 0,
     exact: bool = True,
     refit: bool = False,
+    device: str = "auto",
+    scheduler: str | None = None,
 ) -> BuildReport:
     """Link each article to its ``k`` nearest under Word Mover's Distance, and store the graph."""
     if not 1 <= k <= MAX_K:
@@ -54,6 +57,7 @@ def build_graph(
     if weights not in ("tfidf", "counts"):
         raise ValueError(f"weights must be 'tfidf' or 'counts', not {weights!r}")
     settings = GraphSettings(weights, _file_hash(vectors) if vectors else None, seed, exact)
+    gpu = "cuda" if pick_device(device).type == "cuda" else None
     with workspace.corpus() as corpus, corpus.snapshot():
         articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
     if len(articles) < 2:
@@ -71,12 +75,12 @@ def build_graph(
             old, fitted_on = None, len(articles)
             recipe = f"{fingerprint} {settings}"
             lexicon, counts = _fit(workspace, articles, settings, vectors, scratch, recipe)
-        action, why, found = _neighbors(old, lexicon, counts, k, exact, scratch)
+        search = Search(lexicon.weigh(counts), lexicon.unit_vectors, exact, gpu, scheduler)
+        action, why, found = _neighbors(old, search, k, scratch)
         ids = [article.id for article in articles]
         graph = Graph(ids, keys, lexicon, counts, *found, k, settings, fitted_on)
         graph.save(workspace.graph_file, fingerprint)
 
-    index = None if exact else Index(graph.weights, lexicon.unit_vectors)
     return BuildReport(
         action="fitted" if reason else action,
         reason=reason or why,
@@ -85,7 +89,7 @@ def build_graph(
         k=k,
         exact=exact,
         isolated=graph.isolated,
-        recall=sampled_recall(index, graph.indices) if index else None,
+        recall=None if exact else search.recall(graph.indices),
     )
 
 
@@ -121,20 +125,14 @@ def _fit(
 
 
 def _neighbors(
-    old: Graph | None, lexicon: Lexicon, counts: sp.csr_matrix, k: int, exact: bool, scratch: Path
+    old: Graph | None, search: Search, k: int, scratch: Path
 ) -> tuple[str, str, Neighbors]:
-    weights = lexicon.weigh(counts)
-    if old and old.depth >= k and old.settings.exact == exact:
+    if old and old.depth >= k and old.settings.exact == search.exact:
         found = Neighbors(old.searched_indices, old.searched_distances)
-        if added := counts.shape[0] - len(old.ids):
-            found = search_added(found, weights, lexicon.unit_vectors, exact)
-            return "extended", f"{added:,} new in the corpus", found
+        if added := len(search) - len(old.ids):
+            return "extended", f"{added:,} new in the corpus", search.extending(found)
         return "reused", "the stored search holds these neighbours", found
-    recipe = hashlib.sha256()
-    for array in (weights.indptr, weights.indices, weights.data, lexicon.vectors):
-        recipe.update(array.tobytes())
-    index = Index(weights, lexicon.unit_vectors)
-    found = search_all(index, k, exact, scratch / "blocks.sqlite", recipe.hexdigest())
+    found = search.whole(k, scratch / "blocks.sqlite")
     return "searched", "the stored search had a smaller K or another precision", found
 
 

@@ -14,15 +14,6 @@ Readings = Mapping[str, float]
 History = dict[str, list[float]]  # a value for each epoch, under names such as "training loss"
 
 
-def pick_device(name: str = "auto") -> torch.device:
-    """``auto`` is CUDA when it is present."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "cuda" and not torch.cuda.is_available():
-        raise VnfakeError("torch finds no CUDA device. Use --device cpu, or install a CUDA build.")
-    return torch.device(name)
-
-
 def optimize(
     network: torch.nn.Module,
     optimizer: torch.optim.Optimizer,

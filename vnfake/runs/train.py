@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
 from vnfake.evaluation import figures, shortcuts
 from vnfake.evaluation.metrics import Scores, score
 from vnfake.evaluation.study import Study
 from vnfake.models import network
 from vnfake.models.nodes import Extras
-from vnfake.models.training import pick_device
 from vnfake.runs.run import Run, RunInfo, run_file
 from vnfake.store import Workspace
 

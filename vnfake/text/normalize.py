@@ -22,7 +22,7 @@ _TWINS = dict(
 )  # fmt: skip
 _HAS_TWIN = re.compile(f"[{''.join(_TWINS)}]")
 _TO_LATIN = str.maketrans(_TWINS)
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
 _LATIN = re.compile("[A-Za-zÀ-ɏḀ-ỿ]")
 _STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]+")  # full-width, "bold" and "italic"
 

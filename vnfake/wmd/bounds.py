@@ -142,11 +142,13 @@ def greedy(costs: np.ndarray, left: Surplus) -> float:
 
 
 @kernel
-def sinkhorn(costs: np.ndarray, left: Surplus, limit: float, g: np.ndarray) -> tuple[float, bool]:
+def sinkhorn(
+    costs: np.ndarray, left: Surplus, known: float, limit: float, g: np.ndarray
+) -> tuple[float, bool]:
     """Potentials from rounds of entropic transport, made feasible after each round.
 
-    Stops once the bound passes ``limit``. Returns the bound and whether every round was run, and
-    leaves the query's potentials in ``g``.
+    Improves on the ``known`` bound until it passes ``limit``. Returns the bound and whether every
+    round was run, and leaves the query's potentials in ``g``.
     """
     mass = left.b.sum()
     g[:] = 0
@@ -154,7 +156,7 @@ def sinkhorn(costs: np.ndarray, left: Surplus, limit: float, g: np.ndarray) -> t
         return 0.0, True
     f = np.empty(len(left.words), np.float32)
     plan = np.empty((len(f), len(g)), np.float32)
-    best = _make_feasible(costs, left, f, g)
+    best = max(known, _make_feasible(costs, left, f, g))
     for temperature, steps in ROUNDS:
         if best > limit:
             return best, False

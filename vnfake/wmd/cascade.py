@@ -19,16 +19,20 @@ class Candidates(NamedTuple):
 
 
 class Caution(NamedTuple):
-    """How hard to prune. The cheap bounds are multiplied by ``relaxed`` and ``greedy``, so above 1
-    they are guesses. ``slack`` is how far a final bound is expected to fall short."""
+    """``slack`` is how far a final bound is expected to fall short, in table units.
 
-    relaxed: float
-    greedy: float
+    ``daring`` above 0 gives up exactness: each stage is trusted to raise a bound by that share of
+    the least rise that it has given any candidate of this query.
+    """
+
     slack: float
+    daring: float
 
 
-EXACT = Caution(relaxed=1.0, greedy=1.0, slack=1.0)
-APPROXIMATE = Caution(relaxed=1.06, greedy=1.015, slack=0.0)
+HOPEFUL = Caution(slack=1.0, daring=0.0)
+CERTAIN = Caution(slack=np.inf, daring=0.0)
+APPROXIMATE = Caution(slack=0.0, daring=0.8)
+_RISES_NEEDED = (24, 8)  # for each stage, before its least rise is trusted
 
 
 @kernel
@@ -39,28 +43,45 @@ def shortlist(
 
     ``best`` holds the k least distances known, ascending, padded with infinity. Finished bounds
     (plus slack) enter it as they come, so the limit tightens on a guess. A caller who needs
-    certainty calls again with true distances, and infinite slack.
+    certainty solves the finalists and calls again, with true distances and ``CERTAIN``.
     """
     bounds, stages = state
-    heap = [(bounds[n], n) for n in range(len(bounds)) if stages[n] != DONE]
-    heap = [entry for entry in heap if entry[0] <= best[-1]]
-    heapq.heapify(heap)
-    articles, potentials = [], []
-    while heap and heap[0][0] <= best[-1]:
-        _, article = heapq.heappop(heap)
+    heaps = (_heap(state, RELAXED, best[-1]), _heap(state, GREEDY, best[-1]))
+    least_rise, rises, trusted = np.full(2, np.inf), np.zeros(2), np.zeros(2)
+    articles: list[int] = []
+    potentials: list[np.ndarray] = []
+    while True:
+        cheap, costly = heaps[0][0][0] + trusted.sum(), heaps[1][0][0] + trusted[1]
+        if min(cheap, costly) > best[-1] or min(cheap, costly) == np.inf:
+            return articles, potentials
+        stage = RELAXED if cheap <= costly else GREEDY
+        before, article = heapq.heappop(heaps[stage])
         left = surplus(query, corpus, article)
-        if stages[article] == RELAXED:
-            bounds[article] = max(bounds[article], greedy(query.costs, left) * caution.greedy)
-            stages[article] = GREEDY
-            if bounds[article] <= best[-1]:
-                heapq.heappush(heap, (bounds[article], article))
-            continue
-        g = np.empty(len(left.a), np.float32)
-        bounds[article], finished = sinkhorn(query.costs, left, best[-1], g)
-        if finished:
+        if stage == RELAXED:
+            bounds[article], stages[article] = max(before, greedy(query.costs, left)), GREEDY
+            heapq.heappush(heaps[GREEDY], (bounds[article], article))
+        else:
+            g = np.empty(len(left.a), np.float32)
+            bounds[article], finished = sinkhorn(query.costs, left, before, best[-1], g)
+            if not finished:
+                continue
             stages[article] = DONE
             articles.append(article)
             potentials.append(g)
             best[-1] = min(best[-1], bounds[article] + caution.slack)
             best.sort()
-    return articles, potentials
+        least_rise[stage] = min(least_rise[stage], bounds[article] - before)
+        rises[stage] += 1
+        if rises[stage] >= _RISES_NEEDED[stage]:
+            trusted[stage] = caution.daring * least_rise[stage]
+
+
+@kernel
+def _heap(state: Candidates, stage: int, limit: float) -> list[tuple[float, int]]:
+    """The candidates at a stage that are within the limit, above one that is never taken."""
+    heap = [(np.inf, -1)]
+    for article, bound in enumerate(state.bounds):
+        if bound <= limit and state.stages[article] == stage:
+            heap.append((bound, article))
+    heapq.heapify(heap)
+    return heap

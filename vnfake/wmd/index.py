@@ -9,7 +9,8 @@ import scipy.sparse as sp
 
 from vnfake.jit import parallel
 from vnfake.wmd import bounds, table, transport
-from vnfake.wmd.cascade import APPROXIMATE, DONE, EXACT, Candidates, shortlist
+from vnfake.wmd.cascade import APPROXIMATE, CERTAIN, DONE, HOPEFUL, Candidates, shortlist
+from vnfake.wmd.inputs import checked_vectors, checked_weights
 from vnfake.wmd.lanes import WIDTH, padded
 
 BLOCK = WIDTH
@@ -35,11 +36,21 @@ class _Queries(NamedTuple):
 
 
 class Index:
-    """``weights`` is articles x words, each row summing to 1 or empty; ``vectors`` is words x d."""
+    """``weights`` is articles x words, each row summing to 1 or empty; ``vectors`` is words x d.
 
-    def __init__(self, weights: sp.csr_matrix, vectors: np.ndarray) -> None:
-        vectors = _checked_vectors(vectors)
-        weights = _checked_weights(weights, len(vectors))
+    With a torch ``device``, the bulk of the bounds runs there. ``solves`` counts POT's solves.
+    """
+
+    def __init__(
+        self,
+        weights: sp.csr_matrix,
+        vectors: np.ndarray,
+        *,
+        device: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        vectors = checked_vectors(vectors)
+        weights = checked_weights(weights, len(vectors))
         frequency = np.bincount(weights.indices, minlength=len(vectors))
         self._order = np.argsort(-frequency, kind="stable")  # common words share cache lines
         self._vectors = vectors[self._order]
@@ -48,6 +59,12 @@ class Index:
         self._empty = np.diff(self._weights.indptr) == 0
         self._table = table.WordTable(self._vectors, max(int(np.count_nonzero(frequency)), 1))
         self._frequency = frequency[self._order]
+        self._threads = threads
+        self._screen = None
+        if device:
+            from vnfake.wmd.screen import Screen
+
+            self._screen = Screen(self._weights, self._table, device)
         self.solves = 0
 
     def __len__(self) -> int:
@@ -65,7 +82,7 @@ class Index:
 
         Yields ``BLOCK`` rows at a time. ``within`` gives each query a distance to beat.
         """
-        queries = self._reordered(_checked_weights(queries, len(self._vectors)))
+        queries = self._reordered(checked_weights(queries, len(self._vectors)))
         count = queries.shape[0]
         within = np.full(count, np.inf) if within is None else within
         return self._blocks(_Queries(queries, np.full(count, -1), within), k, exact)
@@ -89,7 +106,7 @@ class Index:
             part = _Queries(*(field[start : start + BLOCK] for field in queries))
             return self._block(part, k, exact, solved)
 
-        with parallel() as run:
+        with parallel(self._threads) as run:
             if len(own) > BLOCK:  # keep the rows that several queries are likely to need
                 self._table.keep(int((self._frequency * len(own) > len(self)).sum()), run)
             yield from run(block, range(0, len(own), BLOCK))
@@ -99,17 +116,17 @@ class Index:
         rows = self._table.rows(queries.indices)
         words = np.split(queries.indices.astype(np.int32), queries.indptr[1:-1])
         masses = np.split(queries.data, queries.indptr[1:-1])
-        nearest = np.zeros((WIDTH, rows.kept.shape[1]), np.uint8)
-        nearest[: len(words)] = [table.nearest(rows, query) for query in words]
-        relaxed = bounds.relaxed(self._by_article, np.ascontiguousarray(nearest.T))
+        if self._screen:
+            first = self._screen.bounds(queries, own, k)
+        else:
+            first = self._first_bounds(rows, words, masses)
         buffer = np.empty(rows.kept.shape[1] * padded(max(map(len, words))), np.uint8)
 
         result = Neighbors(np.full((len(own), k), -1), np.full((len(own), k), np.inf))
         for n, row in enumerate(own.tolist()):
             if not len(words[n]):
                 continue
-            state = Candidates(relaxed[n].astype(np.float64), self._empty * np.int8(DONE))
-            bounds.add_overflow(state.bounds, self._by_word, rows, words[n], masses[n])
+            state = Candidates(first[n], self._empty * np.int8(DONE))
             if row >= 0:
                 state.stages[row] = DONE
             query = _query(words[n], masses[n], table.transposed(rows, words[n], buffer), rows)
@@ -121,6 +138,16 @@ class Index:
             for rank, (distance, article) in enumerate(entry for entry in found if entry[1] >= 0):
                 result.indices[n, rank], result.distances[n, rank] = article, distance
         return result
+
+    def _first_bounds(
+        self, rows: table.Rows, words: list[np.ndarray], masses: list[np.ndarray]
+    ) -> np.ndarray:
+        nearest = np.zeros((WIDTH, rows.kept.shape[1]), np.uint8)
+        nearest[: len(words)] = [table.nearest(rows, query) for query in words]
+        first = bounds.relaxed(self._by_article, np.ascontiguousarray(nearest.T)).astype(np.float64)
+        for own, query, mass in zip(first, words, masses, strict=False):
+            bounds.add_overflow(own, self._by_word, rows, query, mass)
+        return first
 
     def _exact(
         self,
@@ -135,7 +162,7 @@ class Index:
         known = solved.pop(row, {}).copy()
         state.stages[list(known)] = DONE
         found = sorted([*zip(known.values(), known, strict=True), *found])[:k]
-        for caution in (EXACT, EXACT._replace(slack=np.inf)):
+        for caution in (HOPEFUL, CERTAIN):
             best = np.array([distance for distance, _ in found]) / step * _SAFE
             articles, potentials = shortlist(query, self._by_article, state, best, caution)
             floors = np.maximum(state.bounds[articles] * step / _SAFE, 0).tolist()
@@ -149,7 +176,6 @@ class Index:
         return found
 
     def _approximate(self, query: bounds.Query, state: Candidates, found: Found) -> Found:
-        state.bounds[:] *= APPROXIMATE.relaxed
         best = np.array([distance for distance, _ in found]) / self._table.step
         articles, _ = shortlist(query, self._by_article, state, best, APPROXIMATE)
         estimates = np.maximum(state.bounds[articles], 0) * self._table.step
@@ -191,31 +217,3 @@ def _arrays(matrix: sp.csr_matrix | sp.csc_matrix) -> bounds.Sparse:
     return bounds.Sparse(
         matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
     )
-
-
-def _checked_vectors(vectors: np.ndarray) -> np.ndarray:
-    vectors = np.asarray(vectors, np.float64)
-    if vectors.ndim != 2 or not vectors.size:
-        raise ValueError(f"vectors must be words x dimensions, not of shape {vectors.shape}")
-    if len(bad := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
-        raise ValueError(f"the vector of word {bad[0]} is not finite")
-    return vectors
-
-
-def _checked_weights(weights: sp.csr_matrix, words: int) -> sp.csr_matrix:
-    """A float64 copy without stored zeros, whose rows sum to 1 as closely as float64 allows."""
-    if not sp.issparse(weights):
-        raise TypeError(f"weights must be a SciPy sparse matrix, not {type(weights).__name__}")
-    if weights.shape[1] != words:
-        raise ValueError(f"weights has {weights.shape[1]} columns, but there are {words} vectors")
-    weights = sp.csr_matrix(weights, dtype=np.float64, copy=True)
-    weights.check_format()
-    weights.sum_duplicates()
-    weights.eliminate_zeros()
-    if not (weights.data > 0).all():
-        raise ValueError("weights must not be negative or NaN")
-    sums, sizes = np.asarray(weights.sum(axis=1)).ravel(), np.diff(weights.indptr)
-    if len(bad := np.flatnonzero((np.abs(sums - 1) > 1e-3) & (sizes > 0))):
-        raise ValueError(f"row {bad[0]} of weights sums to {sums[bad[0]]:g}; divide it by its sum")
-    weights.data /= np.repeat(sums, sizes)
-    return weights

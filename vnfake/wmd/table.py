@@ -36,12 +36,12 @@ class WordTable:
         centred = vectors - vectors[:columns].mean(axis=0)
         typical = np.sqrt(2 * np.square(centred[:columns]).sum(axis=1).mean())
         self.step = float(1.1 * typical / FAR) or 1.0
-        self._points = np.zeros((padded(len(vectors)), vectors.shape[1]), np.float32)
-        self._points[: len(vectors)] = centred / self.step
+        self.points = np.zeros((padded(len(vectors)), vectors.shape[1]), np.float32)
+        self.points[: len(vectors)] = centred / self.step
         # |x|² + |y|² - 2xy can be off by this share of |x|² + |y|² in float32.
         margin = (vectors.shape[1] + 16) * 2.0**-23
-        squares = np.square(self._points, dtype=np.float64).sum(axis=1)
-        self._squares = (squares * (1 - margin)).astype(np.float32)
+        squares = np.square(self.points, dtype=np.float64).sum(axis=1)
+        self.squares = (squares * (1 - margin)).astype(np.float32)
         self._columns = padded(columns)
         self._kept = np.empty((0, self._columns), np.uint8)
 
@@ -53,7 +53,7 @@ class WordTable:
 
     def rows(self, words: np.ndarray) -> Rows:
         missing = np.unique(words[words >= len(self._kept)])
-        slots = np.zeros(len(self._points), np.int32)
+        slots = np.zeros(len(self.points), np.int32)
         slots[missing] = np.arange(len(missing))
         return Rows(self._kept, self._compute(missing, map), slots)
 
@@ -62,8 +62,8 @@ class WordTable:
 
         def fill(start: int) -> None:
             part = slice(start, start + _ROWS_AT_ONCE)
-            products = self._points[words[part]] @ self._points[: self._columns].T
-            _round_down(products, self._squares[words[part]], self._squares, rows[part])
+            products = self.points[words[part]] @ self.points[: self._columns].T
+            _round_down(products, self.squares[words[part]], self.squares, rows[part])
 
         list(run(fill, range(0, len(words), _ROWS_AT_ONCE)))
         return rows

@@ -1,0 +1,54 @@
+"""What the benchmarks share: the real data, scratch workspaces, and timing a command."""
+
+import json
+import lzma
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+SHARED = Path("../shared")
+DATA = SHARED / "data"
+VIETNEWS = DATA / "vietnews" / "articles.jsonl.xz"
+SCRATCH = Path("build/benchmarks")
+
+
+def read_rows(path: Path, count: int | None = None) -> list[dict]:
+    with lzma.open(path) as lines:
+        return [json.loads(line) for line in islice(lines, count)]
+
+
+def write_rows(path: Path, rows: Iterable[dict]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return path
+
+
+def workspace(name: str, *sources: Path | tuple[Path, dict]):
+    """A workspace with these imports and their graph, kept under build/ for the next run.
+
+    A source may come with keyword arguments for ``ImportOptions``.
+    """
+    from vnfake import api
+
+    found = api.Workspace(SCRATCH / name)
+    for source in sources:
+        path, options = source if isinstance(source, tuple) else (source, {})
+        api.import_sources(found, [str(path)], api.ImportOptions(**options))
+    api.build_graph(found)
+    return found
+
+
+def measure(*words: object) -> tuple[float, float, float]:
+    """The seconds, processor seconds and peak megabytes of one vnfake command."""
+    command = [sys.executable, "-m", "vnfake", *map(str, words)]
+    started = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command[2:])} failed")
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024

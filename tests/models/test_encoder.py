@@ -1,0 +1,61 @@
+import sys
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from vnfake.errors import VnfakeError
+from vnfake.models import encoder
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """A one-layer BERT with random weights, saved as users save theirs."""
+    folder = tmp_path_factory.mktemp("bert")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "tin", "gia", "that", "cua", "ngay"]
+    (folder / "vocab.txt").write_text("\n".join(words))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = transformers.BertConfig(vocab_size=len(words), num_hidden_layers=1, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+def test_a_vector_is_the_mean_state_whatever_else_is_in_the_batch(tiny):
+    inputs = transformers.AutoTokenizer.from_pretrained(tiny)("tin gia", return_tensors="pt")
+    expected = transformers.AutoModel.from_pretrained(tiny)(**inputs).last_hidden_state.mean(1)
+    found = encoder.encode(["that " * 90, "tin gia", ""], tiny)
+    np.testing.assert_allclose(found[1], expected[0].detach(), atol=1e-5)
+
+
+def test_the_end_of_a_long_text_counts(tiny):
+    first, second = encoder.encode(["tin " * 2000 + end * 200 for end in ("gia ", "that ")], tiny)
+    assert np.abs(first - second).max() > 1e-3
+
+
+def test_vectors_are_cached(tiny, tmp_path, monkeypatch):
+    first = encoder.encode(["tin"], tiny, tmp_path / "cache.sqlite")
+    monkeypatch.setattr(encoder, "_encode", None)
+    np.testing.assert_array_equal(encoder.encode(["tin"], tiny, tmp_path / "cache.sqlite"), first)
+
+
+@pytest.mark.parametrize(("name", "segmented"), [("bert", False), ("my-PhoBERT", True)])
+def test_only_phobert_gets_segmented_text(
+    cli, trained, tiny, tmp_path, monkeypatch, name, segmented
+):
+    (tmp_path / name).symlink_to(tiny)
+    monkeypatch.chdir(tmp_path)
+    seen, encode = [], encoder._encode
+    monkeypatch.setattr(encoder, "_encode", lambda t, *a: seen.extend(t) or encode(t, *a))
+    cli("train", "--features", name, "--metadata")
+    assert cli.json("predict", "--text", "Bệnh viện có thêm bác sĩ")["p_fake"] is not None
+    assert ("_" in seen[0], "_" in seen[-1]) == (segmented, segmented)
+
+
+def test_a_missing_model_or_extra_gets_a_hint(tmp_path, monkeypatch):
+    with pytest.raises(VnfakeError, match="Could not load the encoder"):
+        encoder.encode(["tin"], str(tmp_path))
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(VnfakeError, match=r"pip install .*\[encoders\]"):
+        encoder.encode(["tin"], str(tmp_path))

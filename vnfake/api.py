@@ -1,0 +1,61 @@
+"""Everything that the commands do, for Python programs.
+
+from vnfake import api
+
+workspace = api.Workspace.at("my-study")
+api.import_sources(workspace, ["posts.csv"])
+api.build_graph(workspace, k=5)
+api.train(workspace)
+for prediction in api.Checker.of(workspace).check([api.Article(text="...")]):
+    print(prediction.verdict, prediction.p_fake)
+"""
+
+from vnfake.check.checker import Checker, unlabelled
+from vnfake.check.classifier import FakeNewsClassifier
+from vnfake.check.inputs import read_inputs
+from vnfake.check.portable import load_model, save_model
+from vnfake.check.verdict import Prediction
+from vnfake.crawl.options import Options as CrawlOptions
+from vnfake.errors import VnfakeError
+from vnfake.evaluation.audit import audit
+from vnfake.evaluation.compare import Plan
+from vnfake.evaluation.report import evaluate
+from vnfake.graph import Graph, load_graph
+from vnfake.graph.build import build_graph
+from vnfake.ingest.gather import gather as crawl
+from vnfake.ingest.sources import ImportOptions, import_sources, remove_imports
+from vnfake.labelling import record, suggest, undo
+from vnfake.release.export import export
+from vnfake.runs.train import train
+from vnfake.store import Article, Workspace
+from vnfake.store.status import status
+
+__all__ = [
+    "Article",
+    "Checker",
+    "CrawlOptions",
+    "FakeNewsClassifier",
+    "Graph",
+    "ImportOptions",
+    "Plan",
+    "Prediction",
+    "VnfakeError",
+    "Workspace",
+    "audit",
+    "build_graph",
+    "crawl",
+    "evaluate",
+    "export",
+    "import_sources",
+    "load_graph",
+    "load_model",
+    "read_inputs",
+    "record",
+    "remove_imports",
+    "save_model",
+    "status",
+    "suggest",
+    "train",
+    "undo",
+    "unlabelled",
+]
