@@ -61,7 +61,9 @@ def test_bad_calls(refused, trained, run_file):
     assert "is damaged" in refused("predict")
 
 
-def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file):
+def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file, monkeypatch):
+    monkeypatch.setattr(update, "NOISE_IN_LOSS", 1)  # the flag is wrong, so the loss must rise
+
     def log_odds():
         item = Shelf.find(workspace).load().only([1])
         return np.array(runs.load(run_file)[0].logits(item, runs.tools(workspace)))
@@ -79,15 +81,13 @@ def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file)
     assert "n001" not in runs.load(run_file)[1].learned
 
 
-def test_harmful_feedback_is_stored_but_the_model_is_kept(fnn, cli, run_file, monkeypatch):
-    monkeypatch.setattr(update, "RATES", (0.1, 0.05, 0.03))  # so that every try does learn it
+def test_harmful_feedback_is_stored_but_the_model_is_kept(fnn, cli, run_file):
     kept = run_file.read_bytes()
     fake = [id_ for id_, (label, _) in runs.load(run_file)[1].learned.items() if label == "fake"]
     printed = cli("fakenewsnet", "feedback", *fake[3:], "--label", "real").stdout
     assert "Kept the previous model" in printed
     assert run_file.read_bytes() == kept
     assert len(fnn("feedback")["item_flags"]) == len(fake) - 3
-    monkeypatch.setattr(update, "RATES", (1e-3,) * 3)
     assert fnn("feedback", "n000", "--label", "fake")["update"]["kept"]  # and poisons nothing
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
+from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset, Item
 from vnfake.fakenewsnet.models.detector import Detector
@@ -12,7 +13,6 @@ from vnfake.fakenewsnet.models.graph_model import Tools
 from vnfake.fakenewsnet.shelf import TRAIN
 from vnfake.fakenewsnet.splits import story
 from vnfake.models.encoder import encode
-from vnfake.models.training import pick_device
 from vnfake.store import Label, Workspace, artefact
 
 ENCODER = "distilbert/distilbert-base-uncased"

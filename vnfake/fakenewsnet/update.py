@@ -1,6 +1,6 @@
 """A short lesson for a trained model: the new items, among a replay of the old ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,14 +16,18 @@ from vnfake.store import Label, Workspace
 
 REPLAY = 256  # old items, at most
 EPOCHS = 4
-RATES = (2e-3, 5e-4, 0)  # tried in turn; at 0 only the text model learns
+RATES = (2e-3, 5e-4)
 EMPHASIS = 4  # a new item's weight in the lesson, against a replayed one's
 NOISE_IN_LOSS, NOISE_IN_ACCURACY = 0.01, 0.005  # a change within these is not "worse"
 
 
-class Standing(NamedTuple):
+@dataclass(frozen=True)
+class Standing:
+    """How a model does on the validation items. The text model also answers alone."""
+
     loss: float
     accuracy: float
+    text_loss: float
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,15 @@ class Update:
 
     run: str
     learned: int
-    replayed: int = 0
     kept: bool = False
-    loss_before: float | None = None
-    loss_after: float | None = None
-    accuracy_before: float | None = None
-    accuracy_after: float | None = None
+    before: Standing | None = None
+    after: Standing | None = None
+
+
+class _Lesson(NamedTuple):
+    training: Dataset
+    weight: np.ndarray
+    is_new: np.ndarray
 
 
 def update(
@@ -61,7 +68,7 @@ def update(
         id_ for id_ in {*learned, *record.learned} if learned.get(id_) != record.learned.get(id_)
     }
     new = (changed | {*items} | {*grown}) & learned.keys()
-    if not new and not changed:
+    if not new and not (changed and detector.text):
         return Update(file.stem, 0)
 
     # What is taught can no longer validate or test, and neither can its copies.
@@ -70,50 +77,45 @@ def update(
     validation = dataset.only(np.flatnonzero(held["validation"] & (dataset.classes() >= 0)))
     if not validation.items:
         return Update(file.stem, len(new))
-    training = replace(
-        dataset,
-        items=[replace(i, label=learned[i.id][0]) for i in dataset.items if i.id in learned],
+    taught = [replace(i, label=learned[i.id][0]) for i in dataset.items if i.id in learned]
+    lesson = _Lesson(
+        replace(dataset, items=taught),
+        np.array([learned[item.id][1] for item in taught]),
+        np.array([item.id in new for item in taught], bool),
     )
-    weight = np.array([learned[item.id][1] for item in training.items])
-    is_new = np.array([item.id in new for item in training.items], bool)
-    seed = record.seed + record.updates + 1
-    old = np.random.default_rng(seed).permutation(np.flatnonzero(~is_new & (training.sizes() > 0)))
-    lesson = np.union1d(np.flatnonzero(is_new & (training.sizes() > 0)), old[:REPLAY])
 
     before = after = _standing(detector, validation, tools)
-    text = detector.text and (
-        fit_text(training, weight, detector.text.calibration) or detector.text
-    )
-    tunable = detector.graph and is_new[lesson].any()
-    for rate in RATES[: 2 + bool(text and changed)] if tunable else RATES[2:]:
-        graph = detector.graph
-        if graph and rate:
-            emphasis = (weight * np.where(is_new, EMPHASIS, 1))[lesson]
-            graph = graph.tuned(training.only(lesson), emphasis, EPOCHS, rate, seed, tools)
-        after = _standing(candidate := replace(detector, graph=graph, text=text), validation, tools)
-        if kept := not _is_worse(after, before):
-            stories = {*record.stories, *map(runs.mark, training.items)}
+    for candidate in _candidates(detector, lesson, record.seed + record.updates + 1, tools):
+        after = _standing(candidate, validation, tools)
+        if not _is_worse(after, before):
             record = replace(
                 record,
                 learned=learned,
                 validation=ids[held["validation"]].tolist(),
                 test=ids[held["test"]].tolist(),
-                stories=sorted(stories),
+                stories=sorted({*record.stories, *map(runs.mark, taught)}),
                 updates=record.updates + 1,
             )
             runs.save(file, candidate, record)
-            break
-    replayed = len(training.items) - len(new) if text else len(old[:REPLAY])
-    return Update(
-        file.stem,
-        len(new | changed),
-        replayed,
-        kept,
-        before.loss,
-        after.loss,
-        before.accuracy,
-        after.accuracy,
-    )
+            return Update(file.stem, len(new | changed), True, before, after)
+    return Update(file.stem, len(new | changed), False, before, after)
+
+
+def _candidates(detector: Detector, lesson: _Lesson, seed: int, tools: Tools) -> Iterator[Detector]:
+    """Ever gentler updates. The text model is cheap, so it is fitted again on everything."""
+    training, weight, is_new = lesson
+    if text := detector.text:
+        detector = replace(detector, text=fit_text(training, weight, text.calibration) or text)
+    shared = training.sizes() > 0
+    if detector.graph and (is_new & shared).any():
+        old = np.random.default_rng(seed).permutation(np.flatnonzero(~is_new & shared))
+        rows = np.union1d(np.flatnonzero(is_new & shared), old[:REPLAY])
+        emphasis = (weight * np.where(is_new, EMPHASIS, 1))[rows]
+        for rate in RATES:
+            graph = detector.graph.tuned(training.only(rows), emphasis, EPOCHS, rate, seed, tools)
+            yield replace(detector, graph=graph)
+    if text:
+        yield detector
 
 
 def _still_there(record: runs.Record, dataset: Dataset) -> runs.Record:
@@ -148,12 +150,11 @@ def _relabelled(
 
 
 def _standing(detector: Detector, validation: Dataset, tools: Tools) -> Standing:
-    logit, y = detector.logits(validation, tools).joint, validation.classes()
-    return Standing(float(losses(logit, y).mean()), float(np.mean((logit > 0) == y)))
+    logits, y = detector.logits(validation, tools), validation.classes()
+    loss, text_loss = (float(losses(logit, y).mean()) for logit in (logits.joint, logits.text))
+    return Standing(loss, float(np.mean((logits.joint > 0) == y)), text_loss)
 
 
 def _is_worse(after: Standing, before: Standing) -> bool:
-    return (
-        after.loss > before.loss + NOISE_IN_LOSS
-        or after.accuracy < before.accuracy - NOISE_IN_ACCURACY
-    )
+    rise = max(after.loss - before.loss, after.text_loss - before.text_loss)
+    return rise > NOISE_IN_LOSS or before.accuracy - after.accuracy > NOISE_IN_ACCURACY

@@ -121,17 +121,17 @@ def _outcome(update: Update | None) -> str:
         return "There is no model yet. `vnfake fakenewsnet train` will use this."
     if not update.learned:
         return f"No training item of run {update.run} changed. Predictions use this from now on."
-    if update.loss_before is None:
+    before, after = update.before, update.after
+    if not before or not after:
         return "No validation item is left to check an update on. Run `vnfake fakenewsnet train`."
     change = (
-        f"validation loss {update.loss_before:.3f} to {update.loss_after:.3f}, accuracy "
-        f"{update.accuracy_before:.3f} to {update.accuracy_after:.3f}"
+        f"validation loss {before.loss:.3f} to {after.loss:.3f}, accuracy {before.accuracy:.3f} "
+        f"to {after.accuracy:.3f}"
     )
+    if after.text_loss != before.text_loss:
+        change += f", the text model's loss {before.text_loss:.3f} to {after.text_loss:.3f}"
     if update.kept:
-        return (
-            f"Updated run {update.run} with {count(update.learned, 'item')}, replaying "
-            f"{update.replayed:,}: {change}."
-        )
+        return f"Updated run {update.run} with {count(update.learned, 'item')}: {change}."
     return (
         f"Kept the previous model, because the update did worse: {change}. Predictions and the "
         "next `train` still use this feedback."
