@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -128,6 +129,8 @@ def test_a_newer_format_is_neither_read_nor_overwritten(cli, trained):
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
+    (tmp_path / ".a.npz.killed.draft").touch()
+    os.utime(tmp_path / ".a.npz.killed.draft", (0, 0))
     artefact.save(tmp_path / "a.npz", {"n": 1}, {})
     with pytest.raises(ValueError, match="pickle"):
         artefact.save(tmp_path / "a.npz", {"n": 2}, {"x": np.array([None])})

@@ -76,6 +76,11 @@ class Prediction:
     phrases: list[Phrase]
     influences: dict[str, float]
 
+    @property
+    def judged(self) -> bool:
+        """Whether the article is of a kind for which ``p_fake`` means something."""
+        return self.verdict != "unsure" or self.reason_code == "too_close"
+
 
 def far_limit(graph: Graph) -> float:
     """Nearly all of the graph's own articles have a neighbour nearer than this."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from vnfake.commands.options import encoding_option
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import ImportReport, Workspace
 
@@ -29,14 +30,6 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
-    try:
-        "a".encode(name or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise click.BadParameter(f"{name!r} is not known. Try cp1258 or utf-16.") from error
-    return name
-
-
 @click.command("import")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
@@ -54,7 +47,7 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
 @click.option("--segmented", is_flag=True, help="The text is already word-segmented (học_sinh).")
 @_column_options
 @click.option("--month-first", is_flag=True, help="Read 03/04/2024 as 4 March.")
-@click.option("--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16.")
+@encoding_option
 @click.option("--skip-broken", is_flag=True, help="List broken rows and import the others.")
 @click.option("--license", help="The terms of the source, for the data card of a release.")
 @click.option("--citation", help="How to cite the source.")

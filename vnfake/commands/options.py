@@ -27,10 +27,21 @@ class Several(click.ParamType):
         return [self._kind.convert(part.strip(), param, ctx) for part in value.split(",")]
 
 
+def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise click.BadParameter(f"{name!r} is not known. Try cp1258 or utf-16.") from error
+    return name
+
+
 LABELED_SHARE = _Share(0, 0.7, min_open=True)
 
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, help="Random seed."
+)
+encoding_option = click.option(
+    "--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16."
 )
 device_option = click.option(
     "--device",

@@ -118,7 +118,9 @@ def echo_predictions(predictions: list[Prediction]) -> None:
             ("verdict", "p(fake)", "id", "title"),
             [
                 (_verdict(p), _probability(p), p.id, p.title[:70])
-                for p in sorted(predictions, key=lambda p: (_ORDER[p.verdict], -(p.p_fake or 0)))
+                for p in sorted(
+                    predictions, key=lambda p: (_ORDER[p.verdict], not p.judged, -(p.p_fake or 0))
+                )
             ],
         )
         verdicts: Counter[str] = Counter(prediction.verdict for prediction in predictions)
@@ -130,24 +132,26 @@ _ORDER = {"fake": 0, "unsure": 1, "real": 2}
 
 
 def _verdict(prediction: Prediction) -> str:
-    plain = prediction.verdict != "unsure" or prediction.reason_code == "too_close"
-    return prediction.verdict if plain else f"unsure: {prediction.reason_code.replace('_', ' ')}"
+    why = prediction.reason_code.replace("_", " ")
+    return prediction.verdict if prediction.judged else f"unsure: {why}"
 
 
 def _probability(prediction: Prediction) -> str:
-    if prediction.p_fake is None:
+    if prediction.p_fake is None or not prediction.judged:
         return "-"
     return ">0.99" if prediction.p_fake > 0.99 else f"{max(prediction.p_fake, 0.01):.2f}"
 
 
 def _echo_card(prediction: Prediction) -> None:
     echo(f"\n{prediction.title} [{prediction.id}]")
-    echo(f"{prediction.verdict.upper()}: {prediction.reason}. p(fake) {_probability(prediction)}")
-    if prediction.influences:
+    score = f" p(fake) {_probability(prediction)}" if prediction.judged else ""
+    echo(f"{prediction.verdict.upper()}: {prediction.reason}.{score}")
+    if prediction.judged and prediction.influences:
         parts = (f"{name} {weight:+.1f}" for name, weight in prediction.influences.items())
         echo(f"  Log-odds of fake: {', '.join(parts)}")
     for side, sign in (("fake", 1), ("real", -1)):
-        if moved := [f'"{p.text}"' for p in prediction.phrases if p.weight * sign > 0]:
+        moved = [f'"{p.text}"' for p in prediction.phrases if p.weight * sign > 0]
+        if prediction.judged and moved:
             echo(f"  Towards {side}: {', '.join(moved)}")
     if prediction.neighbors:
         echo("  Nearest articles:")

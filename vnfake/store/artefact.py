@@ -6,12 +6,14 @@ The header can be read without NumPy, which keeps ``vnfake status`` quick.
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import secrets
+import time
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     import scipy.sparse as sp
 
 VERSION = 1
+ABANDONED_SECONDS = 600
 
 
 class DamagedArtefact(VnfakeError):
@@ -32,6 +35,10 @@ class DamagedArtefact(VnfakeError):
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of ``path`` only once it is complete and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    for orphan in path.parent.glob(f".{glob.escape(path.name)}.*.draft"):  # left by a kill
+        with suppress(OSError):
+            if time.time() - orphan.stat().st_mtime > ABANDONED_SECONDS:
+                orphan.unlink()
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
     try:
         with draft.open("wb") as file:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vnfake.commands.fakenewsnet.options import data_option
-from vnfake.commands.import_ import _known_encoding
+from vnfake.commands.options import encoding_option
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import Workspace
 
@@ -27,7 +27,7 @@ from vnfake.store import Workspace
 )
 @click.option("--ignore-labels", is_flag=True, help="Leave the tables' labels out.")
 @click.option("--month-first/--day-first", default=None, help="How to read 03/04/2024.")
-@click.option("--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16.")
+@encoding_option
 @json_option
 @click.pass_obj
 def import_(
