@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnfake.labelling.picking import CENTRALITY, pick
+from vnfake.labelling.picking import CENTRALITY, COVERED, pick
 
 
 def picks(count, indices, *, p_fake=None, labelled=(), groups=None):
@@ -17,7 +17,7 @@ PAIRS = [[1], [0], [3], [2], [5], [4]]
 
 
 def test_the_least_certain_come_first_but_not_two_neighbours_in_a_row():
-    assert picks(3, PAIRS, p_fake=[0.5, 0.52, 0.7, 0.99, 0.01, 0.02]) == [0, 2, 1]
+    assert picks(4, PAIRS, p_fake=[0.5, 0.52, 0.6, 0.99, 0.01, 0.3]) == [0, 2, 5, 1]
 
 
 def test_without_a_model_the_hubs_of_different_clusters_come_first():
@@ -30,8 +30,9 @@ def test_without_a_model_a_cluster_that_has_a_label_waits():
 
 
 def test_copies_of_a_labelled_node_and_nodes_without_neighbours_come_last():
-    indices, p_fake = [[1], [0], [-1], [4], [3]], [0.5, 0.5, 0.5, 1.0, 0.0]
-    assert picks(9, indices, p_fake=p_fake, labelled=[0], groups=[0, 0, 1, 2, 3]) == [3, 4, 1, 2]
+    indices, p_fake = [[1], [0], [-1], [4], [3]], [0.5, 0.5, 0.5, 0.99, 0.0]
+    order = picks(9, indices, p_fake=p_fake, labelled=[0], groups=[0, 0, 1, 2, 3])
+    assert (order[:2], sorted(order[2:])) == ([3, 4], [1, 2])
 
 
 @given(st.integers(0, 10**6), st.integers(1, 40))
@@ -41,9 +42,12 @@ def test_it_matches_a_plain_greedy_search(seed, count):
     p, groups = rng.uniform(0.01, 0.99, size), rng.integers(0, 20, size)
     linked = [{*indices[n], *(m for m in range(size) if n in indices[m])} for n in range(size)]
 
+    odds = p / (1 - p) / np.sqrt(p.mean() / (1 - p.mean()))
+    q = odds / (1 + odds)
+
     def worth(n):
         centrality = (1 + len(linked[n])) ** CENTRALITY
-        return p[n] * (1 - p[n]) * centrality / 2 ** len(linked[n] & set(expected))
+        return q[n] * (1 - q[n]) * centrality * COVERED ** len(linked[n] & set(expected))
 
     expected = []
     while len(expected) < min(count, len(set(groups))):

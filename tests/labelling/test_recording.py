@@ -78,4 +78,4 @@ def test_a_bad_label_or_name_is_refused(small, label, by):
     "words", [("--fake", "7", "--real", "7"), ("--undo", "--list"), ("--count", "0")]
 )
 def test_bad_calls(small, cli, words):
-    assert "Usage" in cli("label", *words, status=2).stderr
+    assert words[0] in cli("label", *words, status=2).stderr

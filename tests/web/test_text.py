@@ -38,7 +38,6 @@ INDEX = SearchIndex(
         ('"bão*" (đêm:', ["storm"]),
         ("bão OR báo", []),
         ("?!", []),
-        (" ", ["paper", "storm", "title"]),
     ],
 )
 def test_search(query, expected):

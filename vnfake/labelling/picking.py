@@ -1,19 +1,21 @@
 """Which nodes to ask about. Arrays in, row numbers out.
 
-    worth = p (1 - p) · (1 + degree)^CENTRALITY,   halved for each neighbour already picked
+    worth = q (1 - q) · (1 + degree)^CENTRALITY · COVERED^(neighbours labelled or already picked)
 
-``p`` is the model's probability of fake. With no model, the first factor is halved for each
-neighbour that has a label instead, so the picks spread over the parts of the graph that have none.
+``q`` is the model's probability of fake, less half of the corpus's lean to one class (in
+log-odds). Aiming at a plain 0.5 would ask too little about the commoner class. With no model,
+``q`` is the same for all, and the picks spread over the parts of the graph that have no label.
 """
 
 import heapq
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import log_expit, logit
 
 CENTRALITY = 0.3
+COVERED = 0.75
 DEPTH = 5  # neighbours that count, so that the picks do not depend on a larger K
-HALF = np.log(2)
 LAST = 1000.0  # taken off the logarithm of the worth, it puts a node behind all others
 
 
@@ -34,11 +36,11 @@ def pick(
     links = _links(indices[:, :DEPTH])
     degree = np.diff(links.indptr)
 
-    worth = CENTRALITY * np.log1p(degree)
-    if p_fake is None:
-        worth -= HALF * (links @ labelled.astype(float))
-    else:
-        worth += np.log(np.maximum(p_fake * (1 - p_fake), 1e-12))
+    worth = CENTRALITY * np.log1p(degree) + np.log(COVERED) * (links @ labelled.astype(float))
+    if p_fake is not None:
+        p = np.clip(p_fake.astype(float), 1e-9, 1 - 1e-9)
+        odds = logit(p) - logit(p.mean()) / 2
+        worth += log_expit(odds) + log_expit(-odds)
     worth[(degree == 0) | np.isin(groups, groups[labelled])] -= LAST
 
     waiting = [(-worth[row], row) for row in np.flatnonzero(askable).tolist()]
@@ -50,7 +52,7 @@ def pick(
             heapq.heappush(waiting, (-worth[row], row))
         elif groups[row] not in picked:
             picked[groups[row]] = row
-            worth[links.indices[links.indptr[row] : links.indptr[row + 1]]] -= HALF
+            worth[links.indices[links.indptr[row] : links.indptr[row + 1]]] += np.log(COVERED)
     return list(picked.values())
 
 

@@ -89,12 +89,12 @@ def search(
     count: Count = PAGE,
 ) -> shapes.Found:
     """Articles that hold every syllable of `q`; one without diacritics matches any."""
-    found = desk.search_index().find(q)
+    found = desk.search_index().find(q) if q.strip() else None
     with desk.book() as book, book.snapshot():
         standings = book.standings()
         named = [q.strip()] if q.strip() in standings else []  # an id finds its article
-        ids = [i for i in dict.fromkeys(named + found) if i in standings]
-        ids = [id_ for id_ in ids if only in (None, standings[id_])]
+        matches = standings if found is None else dict.fromkeys(named + found)
+        ids = [id_ for id_ in matches if id_ in standings and only in (None, standings[id_])]
         articles = [readable(book.article(id_)) for id_ in ids[offset : offset + count]]
     hits = [
         shapes.Hit(a.id, a.title, marks.excerpt(a.text, q), standing(a), a.source, a.published)

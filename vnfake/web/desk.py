@@ -139,8 +139,13 @@ class Desk:
             return self._kept[name][1]
 
     def _corpus_stamp(self) -> str:
-        with self.book() as book:
-            return book.content_fingerprint()
+        def fingerprint() -> str:
+            with self.book() as book:
+                return book.content_fingerprint()
+
+        path = self.workspace.corpus_file
+        files = _file_stamp(Path(f"{path}-wal")), _file_stamp(path)  # SQLite writes in this order
+        return self._keep("corpus", files, fingerprint)
 
     def _graph_stamp(self) -> object:
         return self._corpus_stamp(), _file_stamp(self.workspace.graph_file)
@@ -150,9 +155,9 @@ class Desk:
         return self._graph_stamp(), {path: _file_stamp(path) for path in runs}
 
 
-def _file_stamp(path: Path) -> tuple[int, int] | None:
+def _file_stamp(path: Path) -> tuple[int, ...] | None:
     try:
         found = path.stat()
     except FileNotFoundError:
         return None
-    return found.st_ino, found.st_mtime_ns
+    return (found.st_ino, found.st_size, found.st_mtime_ns) if found.st_size else None

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, BackgroundTasks, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -60,10 +60,12 @@ def label_page(request: Request, desk: TheDesk, skip: Skipped) -> Response:
 def search_page(
     request: Request,
     desk: TheDesk,
+    afterwards: BackgroundTasks,
     q: Annotated[str, Query(max_length=1000)] = "",
     only: Standing | None = None,
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
+    afterwards.add_task(desk.search_index)  # built while the first query is being typed
     found = api.search(desk, q, only, offset)
     return _page(request, "search", q=q, only=only, offset=offset, found=found, size=api.PAGE)
 

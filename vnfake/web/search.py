@@ -36,12 +36,12 @@ class SearchIndex:
             self._ids.append(article.id)
 
     def find(self, query: str) -> list[str]:
-        """The ids of the articles that hold every syllable, best first; all for an empty query.
+        """The ids of the articles that hold every syllable, best first.
 
         The whole phrase, and a match in the title, count for more.
         """
         if not (syllables := terms(query)):
-            return [] if query.strip() else self._ids
+            return []
         each = " AND ".join(f'"{syllable}"' for syllable in syllables)
         with self._lock:
             rows = self._db.execute(
