@@ -1,6 +1,9 @@
 """What vnfake has to work with: its bundled data and this machine's cores."""
 
+import atexit
+import gc
 import os
+import sys
 from pathlib import Path
 
 
@@ -15,3 +18,15 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def start_lean() -> None:
+    """Save seconds of start-up in a process that is vnfake's alone, such as a command's.
+
+    underthesea loads transformers for a translator that we never call, and the collector would
+    scan the libraries' millions of objects again and again as they load, and once more at exit.
+    """
+    for unused in ("pipeline.translate", "pipeline.dependency_parse", "agent"):
+        sys.modules.setdefault(f"underthesea.{unused}", None)  # type: ignore[arg-type]
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

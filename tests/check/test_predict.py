@@ -145,7 +145,8 @@ def test_a_saved_model_holds_no_account_and_no_body(cli, trained, tmp_path):
         "user_name": "co.ba.ben.seu",
         "url": "https://facebook.com/co.ba.ben.seu/1",
     }
-    (tmp_path / "posts.jsonl").write_text(json.dumps(post))
+    shared = {"text": REPORT, "source": "co.ba.ben.seu ở chợ"}
+    (tmp_path / "posts.jsonl").write_text(f"{json.dumps(post)}\n{json.dumps(shared)}")
     cli("import", tmp_path / "posts.jsonl")
     cli("build-graph")
     cli("train", "--metadata")
@@ -158,3 +159,10 @@ def test_a_saved_model_holds_no_account_and_no_body(cli, trained, tmp_path):
 
 def test_terminal_codes_in_a_text_are_not_printed(cli, trained):
     assert "\x1b" not in cli("predict", "--text", f"\x1b]0;x\x07{RUMOUR}").stdout
+
+
+def test_a_sheets_row_numbers_name_the_verdicts_and_its_dates_do_not_matter(cli, trained, tmp_path):
+    rows = f'STT,Nội dung,Ngày\n1,"{RUMOUR}",31/01/2024\n2,"{REPORT}",01/31/2024\n'
+    (tmp_path / "a.csv").write_text(rows, "utf-8")
+    assert [line["id"] for line in cli.json_lines("predict", tmp_path / "a.csv")] == ["1", "2"]
+    assert "--text" in cli("predict", REPORT * 3, status=1).stderr

@@ -59,6 +59,19 @@ def test_the_datas_own_split_is_used_and_its_overlap_counted():
     assert split.overlap == 1
 
 
+def test_labels_from_outside_the_datas_own_split_are_tested_on_too():
+    articles = [Article(split=side) for side in ["train"] * 4 + ["test"] * 2 + [None] * 20]
+    split = splits.given_split(articles, np.arange(26) % 2, np.arange(26), 0.5, 0)
+    assert (split.given, len(split.test), split.test[0]) == (2, 8, 4)
+    assert not set(split.test) & set(split.visible)
+
+
+def test_a_time_split_of_two_days_tests_on_the_second():
+    articles = [Article(published=f"2020-01-0{1 + (n >= 16)}") for n in range(20)]
+    split = splits.time_split(articles, np.arange(20) % 2, np.arange(20), 0.5, 0)
+    assert split.test.tolist() == [16, 17, 18, 19]
+
+
 @pytest.mark.parametrize("kind", ["random", "source", "time"])
 def test_assumed_labels_are_never_tested_counted_or_leaked(trained_once, kind):
     study = Study.of(trained_once)

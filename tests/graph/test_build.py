@@ -97,7 +97,7 @@ def test_plain_counts_and_approximate_search(cli, trained):
     report = cli.json("build-graph", "--weights", "counts", "--approx")
     assert report["action"] == "fitted" and 0.9 < report["recall"] <= 1
     assert (load_graph(trained).lexicon.idf == 1).all()
-    assert cli.json("build-graph", "--weights", "counts")["action"] == "searched"
+    assert cli.json("build-graph")["action"] == "searched"
     assert_is_the_full_search(load_graph(trained))
 
 
@@ -109,7 +109,11 @@ def test_imported_vectors_take_the_place_of_glove(cli, add, tmp_path):
     assert graph.distances[0, 0] == pytest.approx(2**0.5)
     assert len(graph.isolated) == 1
     assert "unit-length" in artefact.read_header(cli.workspace.graph_file, "")["metric"]
-    assert "nothing to learn" in cli("build-graph", status=1).stderr
+    add("one", [{"text": "mèo chó"}])
+    assert cli.json("build-graph")["action"] == "extended"
+    add("many", [{"text": word} for word in ("vịt", "ngan", "ngỗng")])
+    assert "--vectors FILE again" in cli("build-graph", status=1).stderr
+    assert cli.json("build-graph", "--vectors", tmp_path / "v.txt")["action"] == "fitted"
 
 
 @pytest.mark.parametrize("where", [0.0, 0.5, 0.999])

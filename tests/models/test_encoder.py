@@ -49,7 +49,9 @@ def test_only_phobert_gets_segmented_text(
     seen, encode = [], encoder._encode
     monkeypatch.setattr(encoder, "_encode", lambda t, *a: seen.extend(t) or encode(t, *a))
     cli("train", "--features", name, "--metadata")
-    assert cli.json("predict", "--text", "Bệnh viện có thêm bác sĩ")["p_fake"] is not None
+    cli("save-model", "saved")
+    (tmp_path / name).unlink()
+    assert cli.json("predict", "--model", "saved", "--text", "Bệnh viện có bác sĩ")["p_fake"]
     assert ("_" in seen[0], "_" in seen[-1]) == (segmented, segmented)
 
 

@@ -158,6 +158,11 @@ def test_thousands_marks_are_told_from_decimal_marks_by_the_column():
     np.testing.assert_allclose(found, [[1200, 1.2], [3000, 2.5], [40, 0.25]])
 
 
+def test_a_row_number_is_no_feature():
+    rows = [{"no": n, "likes": n % 4 * 3} for n in range(30)]
+    assert metadata.numbers(rows, metadata.fit(rows)).shape == (30, 2)
+
+
 def test_early_stopping_puts_back_the_best_weights():
     network, seen = torch.nn.Linear(1, 1), []
 

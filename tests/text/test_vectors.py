@@ -50,6 +50,9 @@ def test_zero_and_nan_vectors_are_left_out_by_name(tmp_path, monkeypatch):
     [
         ("hà_nội 1 2 3\nvắng 1 2\n".encode(), "line 2: expected a word and 3 numbers"),
         ("2 2\nhà_nội 1 2\nvắng 1 x\n".encode(), "line 3"),
+        ("hà_nội 0,5 1,5\n".encode(), "line 1: expected a word and its numbers"),
+        ("1 2\nhà_nội 1 2 3\n".encode(), "line 2: expected a word and 2 numbers"),
+        ("9 2\nhà_nội 1 2\n".encode(), "ends after 1 of its 9"),
         (b"house 1 2\n", "no vector for any word"),
         (b"2 2\nab \xff\xfe\x00\x80", "not a whole text file"),
     ],

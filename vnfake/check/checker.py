@@ -1,5 +1,6 @@
 """Scoring articles with a trained model. Nothing here writes to the workspace."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from vnfake.wmd import Index
 
 BATCH = 512
+
+log = logging.getLogger(__name__)
 
 Lookup = Callable[[Sequence[str]], list[Article]]
 
@@ -92,6 +95,12 @@ class Checker:
 
         if any(len(article.content) > MAX_CHARACTERS for article in articles):
             raise VnfakeError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
+        if self.run.info.metadata and not all(article.metadata for article in articles):
+            log.warning(
+                "The run %s learnt from imported columns that this input lacks, so its scores may "
+                "be off. Use a run trained without --metadata.",
+                self.run.info.name,
+            )
         new = Nodes.attached(self.graph, self._index, articles)
         extras = Extras(self.run.info.features, self.run.info.metadata)
         return new.with_extras(extras, articles, None, "cpu")

@@ -44,7 +44,7 @@ class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:
         articles, given = self._articles(X), list(y)
-        self.classes_ = np.unique([label for label in given if label not in (-1, "-1")])
+        self.classes_ = np.unique([label for label in given if label not in (-1, "-1", None)])
         if len(self.classes_) != 2:
             raise ValueError(f"y needs two classes besides -1, not {self.classes_.tolist()}")
         names = dict(zip(self.classes_.tolist(), LABELS, strict=True))

@@ -1,23 +1,25 @@
 """Articles to check, from whatever the user named."""
 
 import logging
+import os
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
+from vnfake.errors import VnfakeError
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.sources import open_source
+from vnfake.ingest.sources import Sources, listed, open_source
 from vnfake.store import Article
 
-_NO_LABELS = ImportOptions(ignore_labels=True)
+TEXT_ONLY = ImportOptions(ignore_labels=True, ignore_dates=True)
 
 log = logging.getLogger(__name__)
 
 
-def read_inputs(sources: Sequence[str], options: ImportOptions = _NO_LABELS) -> Iterator[Article]:
+def read_inputs(sources: Sources, options: ImportOptions = TEXT_ONLY) -> Iterator[Article]:
     """Each source is a URL, anything that ``vnfake import`` reads, or ``-``: one text on stdin."""
-    for source in sources:
+    for source in listed(sources):
         if source.lower().startswith(("http://", "https://")):
             from vnfake.crawl.fetch import fetch_article
 
@@ -27,6 +29,8 @@ def read_inputs(sources: Sequence[str], options: ImportOptions = _NO_LABELS) -> 
                 path = Path(folder, "stdin.txt")
                 path.write_bytes(sys.stdin.buffer.read())
                 yield from _read(str(path), options)
+        elif not os.path.exists(Path(source).expanduser()):  # noqa: PTH110 (a text is too long a name)
+            raise VnfakeError(f"There is no file {source[:60]!r}. To check a text, use --text.")
         else:
             yield from _read(source, options)
 

@@ -5,6 +5,7 @@ It holds no article's body, only the graph's word counts, and nothing that names
 """
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,13 +16,15 @@ from vnfake.runs.run import Run, load_run
 from vnfake.store import Article, Workspace
 from vnfake.store.accounts import anonymous, names_account
 
+_ENCODERS = "encoder"  # holds a copy of one that was given as a folder
 _FIELDS = ("id", "title", "source", "url", "label", "assumed")
 
 
-def save_model(workspace: Workspace, out: Path, run: str | None = None) -> str:
+def save_model(workspace: Workspace, out: str | Path, run: str | None = None) -> str:
     """Write the folder ``out``, which must be new. Returns the name of the run."""
     from vnfake.release.folder import replacing
 
+    out = Path(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise VnfakeError(f"{out} already exists. Name a new folder.")
     graph, articles = load_graph_and_articles(workspace)
@@ -34,18 +37,24 @@ def save_model(workspace: Workspace, out: Path, run: str | None = None) -> str:
     with workspace.corpus() as corpus:
         origins = corpus.origins()
     shown = [
-        anonymous(replace(a, title=headline(a)) if origins[a.id].shareable else a) for a in articles
+        replace(anonymous(a), title=headline(a)) if origins[a.id].shareable else anonymous(a)
+        for a in articles
     ]
     graph = replace(graph, ids=[article.id for article in shown])
     with replacing(out) as draft:
         graph.save(draft / "graph.npz", "")
-        replace(chosen, info=replace(chosen.info, graph=graph.fingerprint)).save(draft / "run.npz")
+        info = replace(chosen.info, graph=graph.fingerprint)
+        if info.features and (encoder := Path(info.features)).is_absolute():
+            shutil.copytree(encoder, draft / _ENCODERS / encoder.name)
+            info = replace(info, features=encoder.name)
+        replace(chosen, info=info).save(draft / "run.npz")
         rows = [{name: getattr(article, name) for name in _FIELDS} for article in shown]
         (draft / "articles.json").write_text(json.dumps(rows, ensure_ascii=False), "utf-8")
     return chosen.info.name
 
 
-def load_model(folder: Path) -> Checker:
+def load_model(folder: str | Path) -> Checker:
+    folder = Path(folder)
     try:
         rows = json.loads((folder / "articles.json").read_bytes())
         articles = {row["id"]: Article(**{name: row[name] for name in _FIELDS}) for row in rows}
@@ -56,4 +65,6 @@ def load_model(folder: Path) -> Checker:
         raise VnfakeError(
             f"{folder} is not a whole saved model ({error}). Make one with `vnfake save-model`."
         ) from error
+    for encoder in (folder / _ENCODERS).glob("*/"):
+        run = replace(run, info=replace(run.info, features=str(encoder.absolute())))
     return Checker(graph, run, Shelf(articles))

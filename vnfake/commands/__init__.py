@@ -26,6 +26,7 @@ from vnfake.commands.serve import serve
 from vnfake.commands.status import status
 from vnfake.commands.train import train
 from vnfake.errors import VnfakeError
+from vnfake.resources import start_lean
 from vnfake.store import Workspace
 
 
@@ -85,6 +86,7 @@ def main(ctx: click.Context, folder: Path | None) -> None:
       vnfake train --labeled 0.5
       vnfake predict
     """
+    start_lean()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

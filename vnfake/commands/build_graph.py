@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vnfake.commands.options import device_option, seed_option
+from vnfake.commands.options import SEED, device_option
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import Workspace
 
@@ -23,15 +23,11 @@ _DID = {
 
 
 @click.command("build-graph")
-@click.option(
-    "--k", type=click.IntRange(1, 100), default=5, show_default=True, help="Neighbours per article."
-)
+@click.option("--k", type=click.IntRange(1, 100), help="Neighbours per article.  [first time: 5]")
 @click.option(
     "--weights",
     type=click.Choice(["tfidf", "counts"]),
-    default="tfidf",
-    show_default=True,
-    help="How much mass each word carries.",
+    help="How much mass each word carries.  [first time: tfidf]",
 )
 @click.option(
     "--vectors",
@@ -42,14 +38,14 @@ _DID = {
 @click.option("--refit", is_flag=True, help="Fit word vectors and weights anew.")
 @click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
 @device_option
-@seed_option
+@click.option("--seed", type=SEED, help="GloVe's random seed.  [first time: 0]")
 @json_option
 @click.pass_obj
 def build_graph(workspace: Workspace, approx: bool, as_json: bool, **options: Any) -> None:
     """Link each article to its K nearest by Word Mover's Distance.
 
     Segments the text, trains GloVe and finds exact neighbours. Run again, it adds only new
-    articles; after a kill, it resumes.
+    articles; after a kill, it resumes. K, weights, vectors and seed stay as last given.
 
     \b
     Example:

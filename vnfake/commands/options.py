@@ -35,11 +35,10 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
     return name
 
 
+SEED = click.IntRange(0, 2**31 - 1)
 LABELED_SHARE = _Share(0, 0.7, min_open=True)
 
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, help="Random seed."
-)
+seed_option = click.option("--seed", type=SEED, default=0, show_default=True, help="Random seed.")
 encoding_option = click.option(
     "--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16."
 )

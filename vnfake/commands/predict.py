@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from vnfake.commands.options import encoding_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.store import Article, Workspace
 
@@ -34,6 +36,7 @@ _run_option = click.option(
 )
 @click.option("--text-column", metavar="NAME", help="The column of a table that holds the text.")
 @click.option("--segmented", is_flag=True, help="The input is already word-segmented.")
+@encoding_option
 @json_option
 @click.pass_obj
 def predict(
@@ -44,6 +47,7 @@ def predict(
     folder: Path | None,
     text_column: str | None,
     segmented: bool,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Say whether articles resemble the fake or the real ones, and why.
@@ -65,10 +69,10 @@ def predict(
 
     checker = load_model(folder) if folder else Checker.of(workspace, run)
     if sources or texts:
-        from vnfake.check.inputs import ImportOptions, read_inputs
+        from vnfake.check.inputs import TEXT_ONLY, read_inputs
 
         columns = {"text": text_column} if text_column else {}
-        options = ImportOptions(columns=columns, ignore_labels=True, segmented=segmented)
+        options = replace(TEXT_ONLY, columns=columns, segmented=segmented, encoding=encoding)
         typed = (Article(text=text, segmented=segmented) for text in texts)
         articles = list(chain(typed, read_inputs(sources, options)))
         predictions = checker.check(articles, evidence=as_json or len(articles) <= MOST_CARDS)
@@ -139,7 +143,7 @@ def _verdict(prediction: Prediction) -> str:
 def _probability(prediction: Prediction) -> str:
     if prediction.p_fake is None or not prediction.judged:
         return "-"
-    return ">0.99" if prediction.p_fake > 0.99 else f"{max(prediction.p_fake, 0.01):.2f}"
+    return f"{min(max(prediction.p_fake, 0.001), 0.999):.3f}"
 
 
 def _echo_card(prediction: Prediction) -> None:

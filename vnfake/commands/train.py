@@ -66,8 +66,11 @@ def echo_training(report: TrainReport) -> None:
             f"Test on {count(test.n, 'article')}: accuracy {test.accuracy:.3f}, precision "
             f"{test.precision:.3f}, recall {test.recall:.3f}, F1 {test.f1:.3f}, AUC {auc}"
         )
-    if report.overlap:
-        echo(f"In the data's own split, {report.overlap:,} test articles have a visible near-copy.")
+    if report.given:
+        echo(
+            f"{report.given:,} of them are the data's own test split, the same for every seed; "
+            f"{report.overlap:,} have a near-copy among the visible labels."
+        )
     if shortcut := report.source_shortcut:
         echo(
             f"The source alone gives {shortcut.accuracy:.1%} of these labels, so the model partly "

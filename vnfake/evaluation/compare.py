@@ -63,11 +63,12 @@ class Focus:
 
 @dataclass(frozen=True)
 class Comparison:
-    """``overlap`` is the most test articles with a visible near-copy in any one split."""
+    """``given`` and ``overlap`` are as in ``Split``: the most in any one split."""
 
     plan: Plan
     articles: int
     checked: int
+    given: int
     overlap: int
     rows: list[Row]
     focus: Focus = field(repr=False)
@@ -117,8 +118,8 @@ def compare(study: Study, plan: Plan) -> Comparison:
             else replace(row, versus_svm=_estimates(row.seeds, reference[row.labeled]))
             for row in rows
         ]
-    overlap = max(split.overlap for *_, split in cases)
-    return Comparison(plan, len(nodes), int(np.sum(study.y >= 0)), overlap, rows, focus)
+    given, overlap = np.max([(split.given, split.overlap) for *_, split in cases], axis=0).tolist()
+    return Comparison(plan, len(nodes), int(np.sum(study.y >= 0)), given, overlap, rows, focus)
 
 
 def _estimates(scores: list[Scores], less: list[Scores] | None = None) -> dict[str, Estimate]:

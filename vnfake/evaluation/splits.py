@@ -20,11 +20,13 @@ UNLABELLED = -1
 
 @dataclass(frozen=True)
 class Split:
-    """Row numbers. ``overlap`` counts test articles with a near-copy among the visible ones."""
+    """Row numbers. Of the test articles, ``given`` counts those that the data itself set aside,
+    and ``overlap`` those with a near-copy among the visible ones."""
 
     visible: np.ndarray
     test: np.ndarray
     overlap: int = 0
+    given: int = 0
 
 
 def classes(articles: Sequence[Article], *, assumed: bool = False) -> np.ndarray:
@@ -71,13 +73,21 @@ def random_split(y: np.ndarray, groups: np.ndarray, labeled: float, seed: int) -
 def given_split(
     articles: Sequence[Article], y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
 ) -> Split | None:
-    """The data's own test side, if it has one, with any overlap counted instead of removed."""
-    own = np.array([article.split == "test" for article in articles])
-    test, rest = np.flatnonzero(own & (y >= 0)), np.flatnonzero(~own & (y >= 0))
-    if not len(test) or not len(rest):
+    """The data's own test side, if it has one, with any overlap counted instead of removed.
+
+    Labels that came later, outside that split, give the usual 30% more.
+    """
+    sides = np.array([article.split or "" for article in articles])
+    own = np.flatnonzero((sides == "test") & (y >= 0))
+    if not len(own) or len(own) == np.sum(y >= 0):
         return None
-    visible = take(rest, y, groups, quota(y, labeled), seed)
-    return Split(visible, test, int(np.isin(groups[test], groups[visible]).sum()))
+    later = (y >= 0) & ~np.isin(groups, groups[sides != ""]) & np.any(sides == "train")
+    drawn = take(np.flatnonzero(later), y, groups, quota(y[later], TEST_SHARE), seed)
+    test = np.union1d(own, drawn)
+    copies = (sides == "") & np.isin(groups, groups[test])
+    rest = np.setdiff1d(np.flatnonzero((y >= 0) & ~copies), test)
+    visible = take(rest, y, groups, quota(y, labeled), seed + 1)
+    return Split(visible, test, int(np.isin(groups[test], groups[visible]).sum()), len(own))
 
 
 def time_split(
@@ -88,7 +98,8 @@ def time_split(
     dated = np.flatnonzero((y >= 0) & (day != ""))
     if len(set(day[dated])) < 2:
         raise VnfakeError("Too few labelled articles have a date to split by time.")
-    cut = np.sort(day[dated])[int(len(dated) * (1 - TEST_SHARE))]
+    ordered = np.sort(day[dated])
+    cut = max(ordered[int(len(dated) * (1 - TEST_SHARE))], np.unique(ordered)[1])
     only_dated = np.where(day != "", y, UNLABELLED)
     return _around(dated[day[dated] >= cut], only_dated, groups, labeled, seed)
 
@@ -116,7 +127,5 @@ def source_splits(
 def _around(
     test: np.ndarray, y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
 ) -> Split:
-    if not 0 < labeled <= MAX_LABELED:
-        raise ValueError(f"labeled must be above 0 and at most {MAX_LABELED}, not {labeled}")
     rest = np.flatnonzero((y >= 0) & ~np.isin(groups, groups[test]))
     return Split(take(rest, y, groups, quota(y, labeled), seed + 1), test)

@@ -13,7 +13,7 @@ from vnfake.evaluation import splits
 from vnfake.evaluation.splits import UNLABELLED, Split
 from vnfake.graph.graph import Graph, load_graph_and_articles
 from vnfake.models.nodes import Extras, Nodes, Supervision
-from vnfake.store import Article, Workspace
+from vnfake.store import LABELS, Article, Workspace
 from vnfake.store.accounts import is_host, names_account
 from vnfake.store.groups import near_copy_groups
 
@@ -52,6 +52,8 @@ class Study:
 
     def splits(self, kind: str, labeled: float, seed: int) -> list[Split]:
         """One split, or for ``source`` one for each held-out source, to be scored together."""
+        if not 0 < labeled <= splits.MAX_LABELED:
+            raise ValueError(f"labeled must be above 0 and at most 0.7, not {labeled}")
         self.supervision(None, seed)  # explains a missing class better than an empty split could
         y, groups = self.y, self.groups
         if kind == "source":
@@ -68,6 +70,13 @@ class Study:
                 f"{np.count_nonzero(y >= 0)} checked labels are too few to set some aside for a "
                 "test. Label more articles, or run `vnfake train` without --labeled."
             )
+        for n, label in enumerate(LABELS):
+            usable = any(article.assumed and article.label == label for article in self.articles)
+            if not usable and any(n not in y[split.visible] for split in found):
+                raise VnfakeError(
+                    f"The {kind} split tests on every {label} article, and leaves none to learn "
+                    f"from. Label more {label} articles, or run `vnfake train` without --labeled."
+                )
         return found
 
     def supervision(self, split: Split | None, seed: int, kind: str = "random") -> Supervision:

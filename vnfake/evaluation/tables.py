@@ -17,11 +17,17 @@ _SPLITS = {
 
 def caption(comparison: Comparison) -> str:
     plan = comparison.plan
-    overlap = f" The data's own split leaks {comparison.overlap:,} near-copies."
+    tested = _SPLITS[plan.split]
+    if comparison.given:
+        tested = (
+            f"{comparison.rows[0].seeds[0].n:,} are tested on, and {comparison.given:,} of those "
+            f"are the data's own test split, which no seed varies ({comparison.overlap:,} have a "
+            "visible near-copy)"
+        )
     return (
-        f"{comparison.articles:,} articles, {comparison.checked:,} with a checked label; "
-        f"{_SPLITS[plan.split]}. Means over {plan.seeds} seed{'s' * (plan.seeds > 1)}, ± half of "
-        f"the 95% interval. Fake is the positive class.{overlap if comparison.overlap else ''}"
+        f"{comparison.articles:,} articles, {comparison.checked:,} with a checked label; {tested}. "
+        f"Means over {plan.seeds} seed{'s' * (plan.seeds > 1)}, ± half of the 95% interval. Fake "
+        "is the positive class."
     )
 
 

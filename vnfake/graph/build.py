@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import scipy.sparse as sp
 from filelock import FileLock, Timeout
@@ -41,22 +42,27 @@ class BuildReport:
 
 def build_graph(
     workspace: Workspace,
-    k: int = 5,
+    k: int | None = None,
     *,
-    weights: str = "tfidf",
-    vectors: Path | None = None,
-    seed: int = 0,
+    weights: str | None = None,
+    vectors: str | Path | None = None,
+    seed: int | None = None,
     exact: bool = True,
     refit: bool = False,
     device: str = "auto",
     scheduler: str | None = None,
 ) -> BuildReport:
-    """Link each article to its ``k`` nearest under Word Mover's Distance, and store the graph."""
-    if not 1 <= k <= MAX_K:
+    """Link each article to its ``k`` nearest under Word Mover's Distance, and store the graph.
+
+    An option left as None stays as the stored graph has it, else takes its default: 5, TF-IDF,
+    GloVe and seed 0. ``refit`` without ``vectors`` goes back to GloVe.
+    """
+    if k is not None and not 1 <= k <= MAX_K:
         raise ValueError(f"k must be from 1 to {MAX_K}, not {k}")
-    if weights not in ("tfidf", "counts"):
+    if weights not in (None, "tfidf", "counts"):
         raise ValueError(f"weights must be 'tfidf' or 'counts', not {weights!r}")
-    settings = GraphSettings(weights, _file_hash(vectors) if vectors else None, seed, exact)
+    file = Path(vectors) if vectors else None
+    given: dict[str, Any] = {"weights": weights, "vectors": file and _file_hash(file), "seed": seed}
     gpu = "cuda" if pick_device(device).type == "cuda" else None
     with workspace.corpus() as corpus, corpus.snapshot():
         articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
@@ -66,7 +72,19 @@ def build_graph(
 
     with _scratch(workspace) as scratch:
         old = _stored(workspace)
+        k = k or (old.k if old else 5)
+        before = old.settings if old else GraphSettings()
+        settings = replace(
+            replace(before, vectors=None) if refit else before,
+            **{name: value for name, value in given.items() if value is not None},
+            exact=exact,
+        )
         reason = "asked to refit" if refit else _why_refit(old, keys, settings)
+        if reason and settings.vectors and not file:
+            raise VnfakeError(
+                f"The graph needs refitting, as {reason}, and its vectors came from a file. Give "
+                "--vectors FILE again, or --refit to train GloVe instead."
+            )
         if old and not reason:
             lexicon, fitted_on = old.lexicon, old.fitted_on
             added = map(words, segmented(articles[len(old.ids) :], workspace.cache_file))
@@ -74,7 +92,7 @@ def build_graph(
         else:
             old, fitted_on = None, len(articles)
             recipe = f"{fingerprint} {settings}"
-            lexicon, counts = _fit(workspace, articles, settings, vectors, scratch, recipe)
+            lexicon, counts = _fit(workspace, articles, settings, file, scratch, recipe)
         search = Search(lexicon.weigh(counts), lexicon.unit_vectors, exact, gpu, scheduler)
         action, why, found = _neighbors(old, search, k, scratch)
         ids = [article.id for article in articles]

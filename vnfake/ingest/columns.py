@@ -10,7 +10,7 @@ REAL_IF_YES = "is_real, real, is_true, is_reliable, reliable, tin thật"
 
 # The usual names for each role, best first. Case, accents and punctuation do not matter.
 _NAMES = {
-    "id": "id, article_id, news_id, post_id, doc_id, mã, mã tin, mã bài, mã số",
+    "id": "id, article_id, news_id, post_id, doc_id, mã, mã tin, mã bài, mã số, stt, số thứ tự",
     "title": "title, headline, news_title, article_title, tiêu đề, tựa đề, tiêu đề bài viết",
     "text": "text, content, maintext, post_message, body, article, message, full_text, "
     "article_text, post_text, news_text, body_text, contents, nội dung, văn bản, bài viết, "
@@ -53,6 +53,8 @@ def roles(table: Table, options: ImportOptions) -> Roles:
     free = [(fold(column), column) for column in table.columns if column not in named.values()]
     if table.find("p_fake"):  # the verdict beside a score is a prediction, not a label
         free = [(folded, column) for folded, column in free if folded != "verdict"]
+    if options.ignore_dates:
+        free = [(folded, column) for folded, column in free if folded not in _FOLDED["published"]]
     return {
         role: [named[role]]
         if role in named

@@ -17,6 +17,7 @@ class ImportOptions:
     fake_values: tuple[str, ...] = ()
     real_values: tuple[str, ...] = ()
     ignore_labels: bool = False
+    ignore_dates: bool = False
     assume: Label | None = None
     segmented: bool = False
     month_first: bool = False

@@ -17,7 +17,12 @@ from vnfake.text.normalize import tidy
 
 __all__ = ["ImportOptions", "import_sources", "open_source", "remove_imports"]
 
+Sources = str | Path | Sequence[str | Path]
 _DEFAULTS = ImportOptions()
+
+
+def listed(sources: Sources) -> list[str]:
+    return [str(sources)] if isinstance(sources, str | Path) else list(map(str, sources))
 
 
 def open_source(
@@ -48,10 +53,12 @@ def open_source(
 
 
 def import_sources(
-    workspace: Workspace, sources: Sequence[str], options: ImportOptions = _DEFAULTS
+    workspace: Workspace, sources: Sources, options: ImportOptions = _DEFAULTS
 ) -> list[ImportReport]:
     """Import every source, or none of them if one fails."""
-    opened = [open_source(source, options, lambda *by: corpus.find(*by)) for source in sources]
+    opened = [
+        open_source(source, options, lambda *by: corpus.find(*by)) for source in listed(sources)
+    ]
     try:
         with workspace.corpus(create=True) as corpus, corpus.transaction():
             for articles, report in opened:

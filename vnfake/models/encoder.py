@@ -20,7 +20,7 @@ _TOKENS_AT_ONCE = 4096
 
 def expects_segmented(name: str) -> bool:
     """PhoBERT and its offspring were trained on text with ``_`` between a word's syllables."""
-    return "phobert" in f"{name} {getattr(_config(name), 'tokenizer_class', '')}".lower()
+    return "phobert" in f"{Path(name).name} {getattr(_config(name), 'tokenizer_class', '')}".lower()
 
 
 def encode(

@@ -31,6 +31,7 @@ def fit(rows: Sequence[dict[str, Any]]) -> Arrays:
         for name, value in row.items():
             columns[name].append(_digits(value))
     names = sorted(name for name, cells in columns.items() if cells.count("") < len(cells) / 2)
+    names = [name for name in names if not _counts_rows(columns[name])]
     whole = [all(map(_GROUPED.fullmatch, filter(None, columns[name]))) for name in names]
     return {"numbers.names": pack_strings(names), "numbers.whole": np.array(whole, bool)}
 
@@ -42,6 +43,12 @@ def numbers(rows: Sequence[dict[str, Any]], arrays: Arrays) -> np.ndarray:
     )
     values = np.array([[_value(row.get(name), whole) for name, whole in columns] for row in rows])
     return np.hstack([np.nan_to_num(np.arcsinh(values)), np.isnan(values)])
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    """A row number gives the labels away wherever a sheet is sorted by them."""
+    steps = np.diff([int(cell) for cell in cells if cell.isdigit()])
+    return bool(np.sum(steps == 1) > 0.8 * len(cells))
 
 
 def _digits(cell: Any) -> str:

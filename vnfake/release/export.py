@@ -49,7 +49,7 @@ class Release:
 
 def export(
     workspace: Workspace,
-    out: Path,
+    out: str | Path,
     format: str = "parquet",
     *,
     with_text: bool = False,
@@ -57,6 +57,7 @@ def export(
     version: str = "1.0.0",
 ) -> Release:
     """Write the corpus to the folder ``out``, with its graph if that is up to date."""
+    out = Path(out)
     require_free(out)
     write_rows, write_graph = WRITERS[format]
     if write_graph is not graphs.write_parquet:

@@ -19,8 +19,8 @@ from vnfake.store import Workspace
 
 @dataclass(frozen=True)
 class TrainReport:
-    """``overlap`` counts test articles with a visible near-copy, which only a split that came
-    with the data can have. ``source_shortcut`` is set when the source alone gives labels away."""
+    """``given`` counts test articles that the data's own split set aside, and ``overlap`` those
+    with a visible near-copy. ``source_shortcut`` is set when the source alone gives labels away."""
 
     run: str
     model: str
@@ -30,6 +30,7 @@ class TrainReport:
     visible: int
     assumed: int
     test: Scores | None
+    given: int
     overlap: int
     source_shortcut: shortcuts.Shortcut | None
     file: Path
@@ -50,6 +51,8 @@ def train(
     """Learn from the share ``labeled`` of the labels and test on 30% more, or learn from all."""
     if model == "paper" and (features or metadata):
         raise VnfakeError("The paper's model takes no --features or --metadata. Use --model gcn.")
+    if features and Path(features).is_dir():
+        features = str(Path(features).absolute())
     name = name or (model if labeled is None else f"{model}-{labeled:g}-seed{seed}")
     path, where = run_file(workspace, name), pick_device(device)
     with workspace.corpus() as corpus:
@@ -88,6 +91,7 @@ def train(
         visible=int(np.sum((task.y >= 0) & ~task.assumed)),
         assumed=int(task.assumed.sum()),
         test=test,
+        given=split.given if split else 0,
         overlap=split.overlap if split else 0,
         source_shortcut=shortcut if shortcut and shortcut.misleads else None,
         file=path,

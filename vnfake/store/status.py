@@ -45,7 +45,7 @@ def status(workspace: Workspace) -> Status:
     found = runs(workspace)
     current = [run for run in found if run.state == "fresh" and not run.labels_changed]
     if state != "fresh":
-        step = "vnfake build-graph"
+        step = _rebuild(header)
     elif not counts.fake or not (counts.real or counts.assumed):
         step = "vnfake label"
     else:
@@ -65,8 +65,9 @@ def require_graph(workspace: Workspace) -> None:
         "damaged": f"{workspace.graph_file} is damaged.",
         "stale": "The corpus has changed since the graph was built.",
     }
-    if fault := faults.get(graph_state(workspace)):
-        raise VnfakeError(f"{fault} Run `vnfake build-graph` first.")
+    state, header = _graph(workspace)
+    if fault := faults.get(state):
+        raise VnfakeError(f"{fault} Run `{_rebuild(header)}` first.")
 
 
 def runs(workspace: Workspace) -> list[RunStatus]:
@@ -93,6 +94,11 @@ def runs(workspace: Workspace) -> list[RunStatus]:
             )
         )
     return sorted(found, key=lambda run: run.finished)
+
+
+def _rebuild(header: dict[str, Any]) -> str:
+    approximate = header and not header["settings"]["exact"]
+    return "vnfake build-graph --approx" if approximate else "vnfake build-graph"
 
 
 def _graph(workspace: Workspace) -> tuple[State, dict[str, Any]]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from vnfake.resources import cores
+from vnfake.resources import cores, start_lean
 from vnfake.text.normalize import normalize
 
 RECIPE = f"segment 1, underthesea {version('underthesea')}"
@@ -42,7 +42,9 @@ def segment_all(texts: Sequence[str]) -> Iterator[str | None]:
 
     from joblib import Parallel, delayed
 
-    workers = Parallel(cores(), return_as="generator", batch_size=1, idle_worker_timeout=10)
+    workers = Parallel(
+        cores(), return_as="generator", batch_size=1, idle_worker_timeout=10, initializer=start_lean
+    )
     for results in workers(delayed(_attempt_all)(chunk) for chunk in _chunks(texts)):
         yield from results
 

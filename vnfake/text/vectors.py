@@ -1,8 +1,11 @@
 """Word vectors from a GloVe, word2vec or fastText text file."""
 
+import gzip
 import logging
+import lzma
 import re
 import tempfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
@@ -12,7 +15,7 @@ import numpy as np
 from vnfake.errors import VnfakeError
 from vnfake.text.normalize import normalize
 
-_HEADER = re.compile(r"\d+\s+(\d+)")
+_HEADER = re.compile(r"(\d+)\s+(\d+)")
 _NUMBER = re.compile(r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _LAYOUT = "Each line must be a word and then its numbers, as UTF-8 text."
 
@@ -31,7 +34,7 @@ def read_vectors(path: Path, wanted: Collection[str]) -> tuple[list[str], np.nda
     try:
         with open_compressed(str(path.resolve()), encoding="utf-8-sig") as file:
             lines = dict(_wanted_lines(path, file, set(wanted)))
-    except (UnicodeError, EOFError) as error:
+    except (UnicodeError, EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         raise VnfakeError(f"{path} is not a whole text file. {_LAYOUT}") from error
     if not lines:
         raise VnfakeError(
@@ -51,23 +54,33 @@ def read_vectors(path: Path, wanted: Collection[str]) -> tuple[list[str], np.nda
 
 
 def _wanted_lines(path: Path, file: Iterable[str], wanted: set[str]) -> Iterator[tuple[str, str]]:
-    size = 0
+    size = promised = seen = 0
     for number, line in enumerate(file, 1):
         if not line.strip():
             continue
         if not size and (header := _HEADER.fullmatch(line.strip())):
-            size = int(header[1])
+            promised, size = int(header[1]), int(header[2])
             continue
-        size = size or len(list(takewhile(_NUMBER.fullmatch, line.split()[:0:-1])))
+        if (seen := seen + 1) == 1:
+            found = len(list(takewhile(_NUMBER.fullmatch, line.split()[:0:-1])))
+            if found != (size or found or 1):
+                raise _bad_line(path, number, size)
+            size = found
         key, *values = line.rstrip().rsplit(None, size)
         word = "_".join(normalize(key).lower().split())
         if word not in wanted:
             continue
         try:
-            if not size or len(np.array(values, np.float32)) != size:
+            if len(np.array(values, np.float32)) != size:
                 raise ValueError
         except ValueError:
-            expected = f"a word and {size} numbers" if size else "a word and its numbers"
-            raise VnfakeError(f"{path}, line {number}: expected {expected}. {_LAYOUT}") from None
+            raise _bad_line(path, number, size) from None
         wanted.remove(word)
         yield word, " ".join(values)
+    if seen < promised:
+        raise VnfakeError(f"{path} ends after {seen:,} of its {promised:,} words. Copy it again.")
+
+
+def _bad_line(path: Path, number: int, size: int) -> VnfakeError:
+    expected = f"a word and {size} numbers" if size else "a word and its numbers, such as 0.5"
+    return VnfakeError(f"{path}, line {number}: expected {expected}. {_LAYOUT}")
