@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from vnfake.resources import cores
 
@@ -27,8 +28,13 @@ def kernel(function: _F) -> _F:
 def parallel(threads: int | None = None) -> Iterator[ParallelMap]:
     """Yield an ordered ``map`` over threads. Ctrl-C drops the tasks that have not started."""
     pool = ThreadPoolExecutor(threads or cores())
-    with threadpool_limits(1, user_api="blas"):
+    with _blas().limit(limits=1):
         try:
             yield pool.map
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")  # finding them takes milliseconds

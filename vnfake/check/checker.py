@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Self
 
@@ -131,14 +131,9 @@ class Checker:
         rows = np.unique(indices[indices >= 0]).tolist()
         known = dict(zip(rows, self._lookup([self.graph.ids[row] for row in rows]), strict=True))
 
-        def pairs(n: int, row: int) -> list[WordPair]:
-            if weights is None:
-                return []
-            from vnfake.check.evidence import word_pairs
-
-            return word_pairs(self.graph.lexicon, weights[n], self.graph.weights[row])
-
         for n in range(len(indices)):
+            found = indices[n][indices[n] >= 0].tolist()
+            pairs = [[] for _ in found] if weights is None else self._pairs(weights[n], found)
             yield [
                 Neighbor(
                     id=known[row].id,
@@ -148,11 +143,18 @@ class Checker:
                     source=known[row].source,
                     url=known[row].url,
                     distance=round(distance, 6),
-                    pairs=pairs(n, row),
+                    pairs=matched,
                 )
-                for row, distance in zip(indices[n].tolist(), distances[n].tolist(), strict=True)
-                if row >= 0
+                for row, distance, matched in zip(found, distances[n].tolist(), pairs, strict=False)
             ]
+
+    def _pairs(self, weights: sp.csr_matrix, rows: list[int]) -> list[list[WordPair]]:
+        from vnfake.check.evidence import word_pairs
+        from vnfake.jit import parallel
+
+        with parallel() as run:
+            others = [self.graph.weights[row] for row in rows]
+            return list(run(partial(word_pairs, self.graph.lexicon, weights), others))
 
     def _prediction(
         self,

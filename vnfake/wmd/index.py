@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.jit import parallel
+from vnfake.jit import ParallelMap, parallel
 from vnfake.wmd import bounds, table, transport
 from vnfake.wmd.cascade import APPROXIMATE, CERTAIN, DONE, HOPEFUL, Candidates, shortlist
 from vnfake.wmd.inputs import checked_vectors, checked_weights
@@ -65,7 +65,7 @@ class Index:
             from vnfake.wmd.screen import Screen
 
             self._screen = Screen(self._weights, self._table, device)
-        self.solves = 0
+        self._asked = self.solves = 0
 
     def __len__(self) -> int:
         return self._weights.shape[0]
@@ -102,18 +102,23 @@ class Index:
         # Distances solved from one end of a pair wait here for the other end's turn.
         solved: Solved = {row: {} for row in own.tolist() if row >= 0}
 
-        def block(start: int) -> Neighbors:
+        def block(start: int, run: ParallelMap = map) -> Neighbors:
             part = _Queries(*(field[start : start + BLOCK] for field in queries))
-            return self._block(part, k, exact, solved)
+            return self._block(part, self._table.rows(part.weights.indices, run), k, exact, solved)
 
+        self._asked += len(own)
         with parallel(self._threads) as run:
-            if len(own) > BLOCK:  # keep the rows that several queries are likely to need
-                self._table.keep(int((self._frequency * len(own) > len(self)).sum()), run)
-            yield from run(block, range(0, len(own), BLOCK))
+            # Keep the rows of the words that more than one query so far is likely to hold.
+            self._table.keep(int((self._frequency * self._asked > len(self)).sum()), run)
+            if len(own) > BLOCK:
+                yield from run(block, range(0, len(own), BLOCK))
+            elif len(own):
+                yield block(0, run)
 
-    def _block(self, block: _Queries, k: int, exact: bool, solved: Solved) -> Neighbors:
+    def _block(
+        self, block: _Queries, rows: table.Rows, k: int, exact: bool, solved: Solved
+    ) -> Neighbors:
         queries, own, within = block
-        rows = self._table.rows(queries.indices)
         words = np.split(queries.indices.astype(np.int32), queries.indptr[1:-1])
         masses = np.split(queries.data, queries.indptr[1:-1])
         if self._screen:

@@ -14,7 +14,7 @@ from vnfake.wmd.lanes import WIDTH, interleave, load, minimum, padded, store
 
 FAR = 255
 KEPT_BYTES = 2**28
-_ROWS_AT_ONCE = 128
+_ROWS_AT_ONCE = 96
 
 
 class Rows(NamedTuple):
@@ -46,16 +46,20 @@ class WordTable:
         self._kept = np.empty((0, self._columns), np.uint8)
 
     def keep(self, words: int, run: ParallelMap) -> None:
-        """Store the rows of the ``words`` commonest words, as far as ``KEPT_BYTES`` allows."""
+        """Store the rows of the ``words`` commonest words, as far as ``KEPT_BYTES`` allows.
+
+        A small gain is not worth computing them all again.
+        """
         count = min(words, KEPT_BYTES // self._columns)
-        if count > len(self._kept):
+        if count > 2 * len(self._kept):
             self._kept = self._compute(np.arange(count), run)
 
-    def rows(self, words: np.ndarray) -> Rows:
-        missing = np.unique(words[words >= len(self._kept)])
+    def rows(self, words: np.ndarray, run: ParallelMap = map) -> Rows:
+        kept = self._kept  # another thread may replace it
+        missing = np.unique(words[words >= len(kept)])
         slots = np.zeros(len(self.points), np.int32)
         slots[missing] = np.arange(len(missing))
-        return Rows(self._kept, self._compute(missing, map), slots)
+        return Rows(kept, self._compute(missing, run), slots)
 
     def _compute(self, words: np.ndarray, run: ParallelMap) -> np.ndarray:
         rows = np.empty((len(words), self._columns), np.uint8)
