@@ -26,7 +26,7 @@ from vnfake.wmd.lanes import (
 from vnfake.wmd.table import FAR, Rows, row
 
 # Sinkhorn's temperature, in table units, and its number of steps, for each round.
-ROUNDS = ((6.0, 3), (3.0, 5), (1.5, 8), (0.8, 12))
+ROUNDS = ((8.0, 2), (4.0, 3), (2.0, 5), (1.0, 8))
 _CLOSED = np.float32(-4096)  # the potential of a column that needs no mass
 _HUGE = np.float32(1e30)
 
