@@ -8,6 +8,7 @@ A larger corpus is VFND with vietnews; past 20,000, vietnews's paragraphs are re
 """
 
 import argparse
+import multiprocessing
 import random
 import tempfile
 import time
@@ -49,7 +50,13 @@ def run(size, folder, options):
     step("status", "status")
     step("predict", "predict")
     step("predict --text", "predict", "--text", text)
-    time_api(folder / "workspace", [row["text"].replace("_", " ") for row in rows[-ADDED:]])
+    # In a process of its own, or its memory would count towards every later command's peak.
+    texts = [row["text"].replace("_", " ") for row in rows[-ADDED:]]
+    api = multiprocessing.get_context("spawn").Process(
+        target=time_api, args=(folder / "workspace", texts)
+    )
+    api.start()
+    api.join()
     step("label --to", "label", "--to", folder / "queue.csv")
     step("audit", "audit")
     step("save-model", "save-model", folder / "model")

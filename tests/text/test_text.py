@@ -12,7 +12,7 @@ from vnfake.store.segments import segmented
 from vnfake.text import ngrams, segment, style
 from vnfake.text.language import spelling
 from vnfake.text.lexicon import Lexicon, Tokens, inverse_document_frequency, stop_words
-from vnfake.text.normalize import normalize
+from vnfake.text.normalize import _UNUSUAL, normalize
 
 SENTENCE = "Bác sĩ ở Phú Quốc nói bệnh nhân còn yếu, cần nghỉ ngơi."
 
@@ -36,6 +36,12 @@ def test_one_normal_form(typed, normal):
 @given(st.text("oaeuyqOAU \u0300\u0301\u0323\u200b\u0430\u00d0\r\n_") | st.text())
 def test_normalising_twice_changes_nothing(text):
     assert normalize(normalize(text)) == normalize(text)
+
+
+def test_the_short_cut_skips_only_text_that_needs_no_change():
+    usual = "".join(c for c in map(chr, range(0x2100)) if not _UNUSUAL.search(c))
+    assert set(SENTENCE) <= set(usual)
+    assert normalize(f"\u200b{usual}") == normalize(usual) == usual.strip()
 
 
 def test_segmenting_matches_underthesea_in_any_unicode_form():

@@ -26,6 +26,9 @@ _WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
 _LATIN = re.compile("[A-Za-zÀ-ɏḀ-ỿ]")
 _STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]+")  # full-width, "bold" and "italic"
 
+# One scan for anything that the passes above could change lets most text skip them all.
+_UNUSUAL = re.compile("[^\n -~À-ÏÑ-ïñ-ũƠơƯưẠ-ỹ–—‘’“”…]")
+
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
 _TONE_FIRST = {
     unicodedata.normalize("NFC", glide + vowel + tone): unicodedata.normalize(
@@ -44,18 +47,26 @@ _TONE_LAST = re.compile(
 
 def tidy(text: str) -> str:
     """The form that is stored: NFC, ``\\n`` line ends, no control characters, same spelling."""
+    if not _UNUSUAL.search(text):
+        return text.strip()
     text = _NOT_TEXT.sub("", _LINE_BREAK.sub("\n", text))
     return unicodedata.normalize("NFC", text).strip()
 
 
 def normalize(text: str) -> str:
     """The form that is compared: tidy, with plain letters and one tone-mark placement."""
+    if _UNUSUAL.search(text):
+        text = _plain_letters(text)
+    return _TONE_LAST.sub(lambda pair: _TONE_FIRST.get(pair[0], pair[0]), text).strip()
+
+
+def _plain_letters(text: str) -> str:
     text = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", tidy(text)))
     text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     text = unicodedata.normalize("NFC", text)
     if _HAS_TWIN.search(text):
         text = unicodedata.normalize("NFC", _WORD.sub(_latinize, text))
-    return _TONE_LAST.sub(lambda pair: _TONE_FIRST.get(pair[0], pair[0]), text).strip()
+    return text
 
 
 def _latinize(word: re.Match[str]) -> str:
