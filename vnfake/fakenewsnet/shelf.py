@@ -8,7 +8,6 @@
 A file called ``.latest`` beside the sets, and beside the runs, names the one used by default.
 """
 
-import hashlib
 import re
 from dataclasses import dataclass, fields
 from itertools import pairwise
@@ -21,6 +20,7 @@ from filelock import FileLock
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.store import Workspace, artefact
+from vnfake.store.artefact import sha256
 
 IMPORT = "vnfake fakenewsnet import"
 TRAIN = "vnfake fakenewsnet train"
@@ -64,8 +64,7 @@ class Shelf:
 
     def version(self) -> str:
         """A hash of the stored data: the same for the same items, however they were saved."""
-        with self.data_file.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(self.data_file)
 
     def lock(self) -> FileLock:
         """Held while a run is written or updated, so that two commands cannot undo each other."""

@@ -62,7 +62,11 @@ def build_graph(
     if weights not in (None, "tfidf", "counts"):
         raise ValueError(f"weights must be 'tfidf' or 'counts', not {weights!r}")
     file = Path(vectors) if vectors else None
-    given: dict[str, Any] = {"weights": weights, "vectors": file and _file_hash(file), "seed": seed}
+    given: dict[str, Any] = {
+        "weights": weights,
+        "vectors": file and artefact.sha256(file),
+        "seed": seed,
+    }
     gpu = "cuda" if pick_device(device).type == "cuda" else None
     with workspace.corpus() as corpus, corpus.snapshot():
         articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
@@ -174,8 +178,3 @@ def _scratch(workspace: Workspace) -> Iterator[Path]:
 
 def _text_key(article: Article) -> str:
     return hashlib.sha256(f"{article.segmented} {article.content}".encode()).hexdigest()[:16]
-
-
-def _file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """Reading vnfake's own releases, and what their writer must agree with the reader on."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,6 +13,7 @@ from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
 from vnfake.store import Article, ImportReport, Label, Provenance
+from vnfake.store.artefact import sha256
 
 FORMAT = 1
 MANIFEST, CHECKSUMS = "release.json", "SHA256SUMS"
@@ -36,11 +36,6 @@ def manifest(folder: Path) -> dict[str, Any] | None:
             "Upgrade vnfake to open it."
         )
     return found
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checksums(folder: Path) -> dict[str, str]:

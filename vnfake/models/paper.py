@@ -65,7 +65,7 @@ def _fit_together(nodes: Nodes, tasks: Sequence[Supervision], device: torch.devi
     """Each result's history is the mean over all the tasks."""
     means = nodes.lexicon.mean_vectors(nodes.counts)
     scaling = {"mean": means.mean(axis=0), "spread": means.std(axis=0) + 1e-9}
-    features = _features(nodes, scaling).to(device)
+    features = _features(means, scaling).to(device)
     graph = OverGraph(nodes.indices, np.ones(nodes.indices.shape), device)
     network = PaperGCN(features.shape[1], [task.seed for task in tasks]).to(device)
     y = torch.tensor(np.stack([task.y == 1 for task in tasks], 1), device=device).float()
@@ -89,14 +89,13 @@ def _fit_together(nodes: Nodes, tasks: Sequence[Supervision], device: torch.devi
 
 
 def attach(arrays: Arrays, new: Nodes) -> Attached:
-    features = _features(new, arrays)
+    features = _features(new.lexicon.mean_vectors(new.counts), arrays)
     network = PaperGCN(features.shape[1], [0])
     propagate = thaw(network, arrays, new.indices, np.ones(new.indices.shape))
     return Attached(_margin(network(features, propagate))[:, 0].double().sigmoid().numpy())
 
 
-def _features(nodes: Nodes, scaling: Arrays) -> torch.Tensor:
-    means = nodes.lexicon.mean_vectors(nodes.counts)
+def _features(means: np.ndarray, scaling: Arrays) -> torch.Tensor:
     return torch.from_numpy((means - scaling["mean"]) / scaling["spread"]).float()
 
 

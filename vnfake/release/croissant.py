@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from vnfake.ingest.releases import sha256
 from vnfake.release.card import summary
 from vnfake.release.contents import FIELDS
 from vnfake.release.tables import parquet_file
+from vnfake.store.artefact import sha256
 
 _TYPES = {str: "sc:Text", bool: "sc:Boolean", int: "sc:Integer"}
 _TERMS = (

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest.releases import CHECKSUMS, checksums, manifest, sha256
+from vnfake.ingest.releases import CHECKSUMS, checksums, manifest
+from vnfake.store.artefact import sha256
 
 _LITTER = (".DS_Store", "Thumbs.db")  # left by merely looking at a folder
 

@@ -42,7 +42,7 @@ def status(workspace: Workspace) -> Status:
         counts = corpus.counts()
         imports = {origin.name: size for origin, size in corpus.imports().items()}
     state, header = _graph(workspace)
-    found = runs(workspace)
+    found = _runs(workspace, state, header)
     current = [run for run in found if run.state == "fresh" and not run.labels_changed]
     if state != "fresh":
         step = _rebuild(header)
@@ -72,7 +72,10 @@ def require_graph(workspace: Workspace) -> None:
 
 def runs(workspace: Workspace) -> list[RunStatus]:
     """The trained runs, oldest first."""
-    state, graph = _graph(workspace)
+    return _runs(workspace, *_graph(workspace))
+
+
+def _runs(workspace: Workspace, state: State, graph: dict[str, Any]) -> list[RunStatus]:
     with workspace.corpus() as corpus:
         labels = corpus.label_fingerprint()
     found = []
