@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from vnfake.wmd import Index, bounds, nearest_neighbors, table, transport
-from vnfake.wmd.index import _arrays, _query, join
+from vnfake.wmd.index import _arrays, join
 from vnfake.wmd.lanes import WIDTH, padded
 
 
@@ -87,7 +87,9 @@ def test_no_bound_exceeds_pots_value(shape):
     overflowed = relaxed.copy()
     bounds.add_overflow(overflowed, _arrays(weights.tocsc()), rows, own, mass)
     buffer = np.empty(padded(len(vectors)) * padded(len(own)), np.uint8)
-    query = _query(own, mass, table.transposed(rows, own, buffer), rows)
+    costs, column = table.transposed(rows, own, buffer), np.full(len(vectors), -1, np.int32)
+    column[own] = np.arange(len(own))
+    query = bounds.Query(own, np.pad(mass, (0, padded(len(own)) - len(own))), column, costs)
 
     true_costs = cdist(vectors, vectors[own]) / words.step
     stored = query.costs[: len(vectors), : len(own)]
@@ -181,9 +183,14 @@ def test_float32_weights_and_very_unequal_sizes():
 
 def test_useless_potentials_still_give_the_optimum():
     rng = np.random.default_rng(0)
-    costs, b, a = rng.random((60, 70)), rng.dirichlet([0.3] * 60), rng.dirichlet([0.3] * 70)
-    for spread in (0, 0.1, 5):
-        found = transport.optimal_cost(b, a, costs, rng.normal(size=70) * spread)
+    vectors, b, a = rng.random((130, 5)), rng.dirichlet([0.3] * 60), rng.dirichlet([0.3] * 70)
+    sources, targets = np.split(np.arange(130, dtype=np.int32), [60])
+    costs, step = cdist(vectors[sources], vectors[targets]), 0.004
+    floors = np.minimum(costs / step, table.FAR).astype(np.uint8)
+    for spread in (0, 20, 1000):
+        g = rng.normal(0, spread, 70).astype(np.float32)
+        problem = transport.Problem(sources, b, targets, a, floors, g)
+        found = transport.optimal_cost(problem, vectors, step)
         assert found == pytest.approx(ot.emd2(b, a, costs), rel=1e-10)
 
 
@@ -198,6 +205,19 @@ def test_approximate_search_finds_nearly_all():
     exact, rough = (nearest_neighbors(weights, vectors, 5, exact=e) for e in (True, False))
     assert (exact.indices[:, :, None] == rough.indices[:, None]).any(axis=2).mean() > 0.93
     np.testing.assert_allclose(rough.distances, exact.distances, rtol=0.1, atol=0.1)
+
+
+@given(shapes, st.integers(1, 13))
+def test_approximate_search_lists_distinct_others_with_low_estimates(shape, k):
+    weights, vectors = corpus(*shape)
+    weights = sp.vstack([weights, 0 * weights[0]], "csr")
+    weights.eliminate_zeros()
+    indices, distances = nearest_neighbors(weights, vectors, k, exact=False)
+    truth, found = brute_force(weights, vectors), min(k, weights.shape[0] - 2)
+    assert (indices[-1] == -1).all() and (indices[:, found:] == -1).all()
+    for n, row in enumerate(indices[:-1, :found]):
+        assert len({*row} - {n, -1, len(truth) - 1}) == found
+        assert (distances[n, :found] <= truth[n, row] * (1 + 1e-8)).all()
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ class Sparse(NamedTuple):
 class Query(NamedTuple):
     """``costs`` is corpus words x query words; ``column`` maps a word to its column, or to -1."""
 
+    words: np.ndarray
     mass: np.ndarray
     column: np.ndarray
     costs: np.ndarray
@@ -62,7 +63,7 @@ def relaxed(corpus: Sparse, nearest: np.ndarray) -> np.ndarray:
     ``nearest`` is corpus words x ``WIDTH`` queries, and the result is queries x articles.
     """
     count = len(corpus.starts) - 1
-    bounds = np.empty((WIDTH, count), np.float32)
+    bounds = np.empty((WIDTH, count))
     lanes = np.empty(WIDTH, np.float32)
     for article in range(count):
         start, stop = corpus.starts[article], corpus.starts[article + 1]
@@ -94,7 +95,7 @@ def add_overflow(
 @kernel
 def surplus(query: Query, corpus: Sparse, article: int) -> Surplus:
     start, stop = corpus.starts[article], corpus.starts[article + 1]
-    words, b = np.empty(stop - start, np.int64), np.empty(stop - start)
+    words, b = np.empty(stop - start, np.int32), np.empty(stop - start)
     a, count = query.mass.copy(), 0
     for at in range(start, stop):
         word, mass = corpus.indices[at], corpus.values[at]

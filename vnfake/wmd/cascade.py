@@ -18,70 +18,43 @@ class Candidates(NamedTuple):
     stages: np.ndarray
 
 
-class Caution(NamedTuple):
-    """``slack`` is how far a final bound is expected to fall short, in table units.
-
-    ``daring`` above 0 gives up exactness: each stage is trusted to raise a bound by that share of
-    the least rise that it has given any candidate of this query.
-    """
-
-    slack: float
-    daring: float
-
-
-HOPEFUL = Caution(slack=1.0, daring=0.0)
-CERTAIN = Caution(slack=np.inf, daring=0.0)
-APPROXIMATE = Caution(slack=0.0, daring=0.8)
-_RISES_NEEDED = (24, 8)  # for each stage, before its least rise is trusted
-
-
 @kernel
 def shortlist(
-    query: Query, corpus: Sparse, state: Candidates, best: np.ndarray, caution: Caution
+    query: Query, corpus: Sparse, state: Candidates, best: np.ndarray, slack: float
 ) -> tuple[list[int], list[np.ndarray]]:
     """Take through every bound the articles that could join ``best``; return them and their g.
 
     ``best`` holds the k least distances known, ascending, padded with infinity. Finished bounds
-    (plus slack) enter it as they come, so the limit tightens on a guess. A caller who needs
-    certainty solves the finalists and calls again, with true distances and ``CERTAIN``.
+    plus ``slack`` enter it as they come, so the limit tightens on a guess. A caller who needs
+    certainty solves the finalists and calls again, with true distances and an infinite slack.
     """
     bounds, stages = state
-    heaps = (_heap(state, RELAXED, best[-1]), _heap(state, GREEDY, best[-1]))
-    least_rise, rises, trusted = np.full(2, np.inf), np.zeros(2), np.zeros(2)
+    heap = [(np.inf, -1)]  # never taken
+    for article, bound in enumerate(bounds):
+        if bound <= best[-1] and stages[article] != DONE:
+            heap.append((bound, article))
+    heapq.heapify(heap)
     articles: list[int] = []
     potentials: list[np.ndarray] = []
-    while True:
-        cheap, costly = heaps[0][0][0] + trusted.sum(), heaps[1][0][0] + trusted[1]
-        if min(cheap, costly) > best[-1] or min(cheap, costly) == np.inf:
-            return articles, potentials
-        stage = RELAXED if cheap <= costly else GREEDY
-        before, article = heapq.heappop(heaps[stage])
+    while heap[0][0] <= best[-1] and len(heap) > 1:
+        before, article = heapq.heappop(heap)
         left = surplus(query, corpus, article)
-        if stage == RELAXED:
+        if stages[article] == RELAXED:
             bounds[article], stages[article] = max(before, greedy(query.costs, left)), GREEDY
-            heapq.heappush(heaps[GREEDY], (bounds[article], article))
-        else:
-            g = np.empty(len(left.a), np.float32)
-            bounds[article], finished = sinkhorn(query.costs, left, before, best[-1], g)
-            if not finished:
-                continue
+            heapq.heappush(heap, (bounds[article], article))
+            continue
+        g = np.empty(len(left.a), np.float32)
+        bounds[article], finished = sinkhorn(query.costs, left, before, best[-1], g)
+        if finished:
             stages[article] = DONE
             articles.append(article)
             potentials.append(g)
-            best[-1] = min(best[-1], bounds[article] + caution.slack)
-            best.sort()
-        least_rise[stage] = min(least_rise[stage], bounds[article] - before)
-        rises[stage] += 1
-        if rises[stage] >= _RISES_NEEDED[stage]:
-            trusted[stage] = caution.daring * least_rise[stage]
+            _admit(best, bounds[article] + slack)
+    return articles, potentials
 
 
 @kernel
-def _heap(state: Candidates, stage: int, limit: float) -> list[tuple[float, int]]:
-    """The candidates at a stage that are within the limit, above one that is never taken."""
-    heap = [(np.inf, -1)]
-    for article, bound in enumerate(state.bounds):
-        if bound <= limit and state.stages[article] == stage:
-            heap.append((bound, article))
-    heapq.heapify(heap)
-    return heap
+def _admit(best: np.ndarray, value: float) -> None:
+    for rank in range(len(best)):
+        if value < best[rank]:
+            best[rank], value = value, best[rank]

@@ -1,23 +1,24 @@
 """A corpus indexed for search. Building, extending and attaching all call ``Index.search``."""
 
-import math
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from vnfake.jit import ParallelMap, parallel
-from vnfake.wmd import bounds, table, transport
-from vnfake.wmd.cascade import APPROXIMATE, CERTAIN, DONE, HOPEFUL, Candidates, shortlist
+from vnfake.wmd import bounds, table
+from vnfake.wmd.cascade import DONE, RELAXED, Candidates
+from vnfake.wmd.guess import Guesser, excerpt
 from vnfake.wmd.inputs import checked_vectors, checked_weights
 from vnfake.wmd.lanes import WIDTH, padded
+from vnfake.wmd.settle import Found, Solved, Solver, estimated
 
 BLOCK = WIDTH
-_SAFE = 1 + 1e-8  # keeps a rounded bound from passing the rounded distance that it bounds
 
-Found = list[tuple[float, int]]  # (distance, article), ascending; article -1 is an empty place
-Solved = dict[int, dict[int, float]]
+_Bags = dict[int, tuple[np.ndarray, np.ndarray]]  # the words and masses of each row that has any
 
 
 class Neighbors(NamedTuple):
@@ -65,10 +66,15 @@ class Index:
             from vnfake.wmd.screen import Screen
 
             self._screen = Screen(self._weights, self._table, device)
-        self._asked = self.solves = 0
+        self._solver = Solver(self._by_article, self._vectors, self._table.step)
+        self._asked = 0
 
     def __len__(self) -> int:
         return self._weights.shape[0]
+
+    @property
+    def solves(self) -> int:
+        return self._solver.solves
 
     def search(
         self,
@@ -92,6 +98,10 @@ class Index:
         queries = _Queries(self._weights[rows], rows, np.full(len(rows), np.inf))
         return self._blocks(queries, k, exact)
 
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._weights, self._by_word, self._table)
+
     def _reordered(self, weights: sp.csr_matrix) -> sp.csr_matrix:
         return weights[:, self._order].sorted_indices()
 
@@ -100,101 +110,83 @@ class Index:
         if k < 1:
             raise ValueError(f"k must be at least 1, not {k}")
         # Distances solved from one end of a pair wait here for the other end's turn.
-        solved: Solved = {row: {} for row in own.tolist() if row >= 0}
+        solved: Solved | None = {row: {} for row in own.tolist() if row >= 0} if exact else None
+        # With a distance to beat, the first bound rules out most articles for less than a guess.
+        guesser = None if exact or np.isfinite(queries.within).any() else self._guesser
 
         def block(start: int, run: ParallelMap = map) -> Neighbors:
             part = _Queries(*(field[start : start + BLOCK] for field in queries))
-            return self._block(part, self._table.rows(part.weights.indices, run), k, exact, solved)
+            each = (
+                self._guessed(part, k, guesser) if guesser else self._bounded(part, k, solved, run)
+            )
+            shape = (len(part.own), k)
+            result = Neighbors(np.full(shape, -1), np.full(shape, np.inf))
+            for n, found in each:
+                for rank, (distance, article) in enumerate(one for one in found if one[1] >= 0):
+                    result.indices[n, rank], result.distances[n, rank] = article, distance
+            return result
 
-        self._asked += len(own)
         with parallel(self._threads) as run:
-            # Keep the rows of the words that more than one query so far is likely to hold.
-            self._table.keep(int((self._frequency * self._asked > len(self)).sum()), run)
+            if not guesser:
+                # Keep the rows of the words that more than one query so far is likely to hold.
+                self._asked += len(own)
+                self._table.keep(int((self._frequency * self._asked > len(self)).sum()), run)
             if len(own) > BLOCK:
                 yield from run(block, range(0, len(own), BLOCK))
             elif len(own):
                 yield block(0, run)
 
-    def _block(
-        self, block: _Queries, rows: table.Rows, k: int, exact: bool, solved: Solved
-    ) -> Neighbors:
-        queries, own, within = block
-        words = np.split(queries.indices.astype(np.int32), queries.indptr[1:-1])
-        masses = np.split(queries.data, queries.indptr[1:-1])
+    def _bounded(
+        self, block: _Queries, k: int, solved: Solved | None, run: ParallelMap
+    ) -> Iterator[tuple[int, Found]]:
+        """Every article is a candidate, with its first bound. ``solved`` is None if inexact."""
+        rows, bags = self._table.rows(block.weights.indices, run), _bags(block.weights)
         if self._screen:
-            first = self._screen.bounds(queries, own, k)
+            first = self._screen.bounds(block.weights, block.own, k)
         else:
-            first = self._first_bounds(rows, words, masses)
-        buffer = np.empty(rows.kept.shape[1] * padded(max(map(len, words))), np.uint8)
-
-        result = Neighbors(np.full((len(own), k), -1), np.full((len(own), k), np.inf))
-        for n, row in enumerate(own.tolist()):
-            if not len(words[n]):
-                continue
+            first = self._first_bounds(rows, bags)
+        longest = np.diff(block.weights.indptr).max()
+        buffer = np.empty(self._table.columns * padded(longest), np.uint8)
+        for n, (words, mass) in bags.items():
+            query = self._query(words, mass, table.transposed(rows, words, buffer))
+            row, found = int(block.own[n]), [(float(block.within[n]), -1)] * k
             state = Candidates(first[n], self._empty * np.int8(DONE))
             if row >= 0:
                 state.stages[row] = DONE
-            query = _query(words[n], masses[n], table.transposed(rows, words[n], buffer), rows)
-            found = [(float(within[n]), -1)] * k
-            if exact:
-                found = self._exact(query, words[n], state, found, row, solved)
+            if solved is None:
+                yield n, estimated(query, self._by_article, state, found, self._table.step)
             else:
-                found = self._approximate(query, state, found)
-            for rank, (distance, article) in enumerate(entry for entry in found if entry[1] >= 0):
-                result.indices[n, rank], result.distances[n, rank] = article, distance
-        return result
+                yield n, self._solver.nearest(query, state, found, row, solved)
 
-    def _first_bounds(
-        self, rows: table.Rows, words: list[np.ndarray], masses: list[np.ndarray]
-    ) -> np.ndarray:
-        nearest = np.zeros((WIDTH, rows.kept.shape[1]), np.uint8)
-        nearest[: len(words)] = [table.nearest(rows, query) for query in words]
-        first = bounds.relaxed(self._by_article, np.ascontiguousarray(nearest.T)).astype(np.float64)
-        for own, query, mass in zip(first, words, masses, strict=False):
-            bounds.add_overflow(own, self._by_word, rows, query, mass)
+    def _guessed(self, block: _Queries, k: int, guesser: Guesser) -> Iterator[tuple[int, Found]]:
+        """Only the likeliest articles are candidates."""
+        apart = guesser.apart(block.weights)
+        for n, (words, mass) in _bags(block.weights).items():
+            if block.own[n] >= 0:
+                apart[n, block.own[n]] = np.inf
+            articles = guesser.likeliest(words, mass, apart[n], k)
+            corpus, theirs = excerpt(self._by_article, articles, self._table.columns)
+            query = self._query(words, mass, self._table.between(theirs, words))
+            query = query._replace(column=query.column[theirs])
+            state = Candidates(np.zeros(len(articles)), np.full(len(articles), RELAXED, np.int8))
+            found = estimated(query, corpus, state, [(np.inf, -1)] * k, self._table.step)
+            yield n, [(distance, articles[at]) for distance, at in found if at >= 0]
+
+    def _first_bounds(self, rows: table.Rows, bags: _Bags) -> np.ndarray:
+        nearest = np.zeros((WIDTH, self._table.columns), np.uint8)
+        for n, (words, _) in bags.items():
+            nearest[n] = table.nearest(rows, words)
+        first = bounds.relaxed(self._by_article, np.ascontiguousarray(nearest.T))
+        for n, (words, mass) in bags.items():
+            bounds.add_overflow(first[n], self._by_word, rows, words, mass)
         return first
 
-    def _exact(
-        self,
-        query: bounds.Query,
-        words: np.ndarray,
-        state: Candidates,
-        found: Found,
-        row: int,
-        solved: Solved,
-    ) -> Found:
-        k, step = len(found), self._table.step
-        known = solved.pop(row, {}).copy()
-        state.stages[list(known)] = DONE
-        found = sorted([*zip(known.values(), known, strict=True), *found])[:k]
-        for caution in (HOPEFUL, CERTAIN):
-            best = np.array([distance for distance, _ in found]) / step * _SAFE
-            articles, potentials = shortlist(query, self._by_article, state, best, caution)
-            floors = np.maximum(state.bounds[articles] * step / _SAFE, 0).tolist()
-            for floor, article, g in sorted(zip(floors, articles, potentials, strict=True)):
-                if (floor, article) > found[-1]:
-                    break
-                distance = self._solve(query, words, article, g)
-                found = sorted([*found, (distance, article)])[:k]
-                if row >= 0:
-                    solved.get(article, {})[row] = distance
-        return found
-
-    def _approximate(self, query: bounds.Query, state: Candidates, found: Found) -> Found:
-        best = np.array([distance for distance, _ in found]) / self._table.step
-        articles, _ = shortlist(query, self._by_article, state, best, APPROXIMATE)
-        estimates = np.maximum(state.bounds[articles], 0) * self._table.step
-        return sorted([*found, *zip(estimates.tolist(), articles, strict=True)])[: len(found)]
-
-    def _solve(self, query: bounds.Query, words: np.ndarray, article: int, g: np.ndarray) -> float:
-        left = bounds.surplus(query, self._by_article, article)
-        (wanting,) = left.a.nonzero()
-        if not len(wanting) or not len(left.words):
-            return 0.0
-        self.solves += 1
-        costs = transport.ground_costs(self._vectors[left.words], self._vectors[words[wanting]])
-        g = g[wanting] * np.float64(self._table.step)
-        return _rounded(transport.optimal_cost(left.b, left.a[wanting], costs, g))
+    def _query(self, words: np.ndarray, mass: np.ndarray, costs: np.ndarray) -> bounds.Query:
+        column = np.full(len(self._vectors), -1, np.int32)
+        column[words] = np.arange(len(words))
+        wide = np.zeros(costs.shape[1])
+        wide[: len(mass)] = mass
+        return bounds.Query(words, wide, column, costs)
 
 
 def join(blocks: Iterable[Neighbors], k: int) -> Neighbors:
@@ -202,20 +194,9 @@ def join(blocks: Iterable[Neighbors], k: int) -> Neighbors:
     return Neighbors(*map(np.vstack, zip(none, *blocks, strict=True)))
 
 
-def _rounded(distance: float) -> float:
-    """Drop the last bits, which depend on the end that a pair was solved from, so that ties tie."""
-    fraction, exponent = math.frexp(max(distance, 0.0))
-    return math.ldexp(round(fraction * 2**32), exponent - 32)
-
-
-def _query(
-    words: np.ndarray, mass: np.ndarray, costs: np.ndarray, rows: table.Rows
-) -> bounds.Query:
-    column = np.full(len(rows.slots), -1, np.int32)
-    column[words] = np.arange(len(words))
-    wide = np.zeros(costs.shape[1])
-    wide[: len(mass)] = mass
-    return bounds.Query(wide, column, costs)
+def _bags(weights: sp.csr_matrix) -> _Bags:
+    words, spans = weights.indices.astype(np.int32), enumerate(pairwise(weights.indptr.tolist()))
+    return {n: (words[a:b], weights.data[a:b]) for n, (a, b) in spans if a < b}
 
 
 def _arrays(matrix: sp.csr_matrix | sp.csc_matrix) -> bounds.Sparse:

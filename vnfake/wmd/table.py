@@ -13,6 +13,7 @@ from vnfake.jit import ParallelMap, kernel
 from vnfake.wmd.lanes import WIDTH, interleave, load, minimum, padded, store
 
 FAR = 255
+TYPICAL = FAR / 1.1  # the usual distance between two words
 KEPT_BYTES = 2**28
 _ROWS_AT_ONCE = 96
 
@@ -35,22 +36,22 @@ class WordTable:
     def __init__(self, vectors: np.ndarray, columns: int) -> None:
         centred = vectors - vectors[:columns].mean(axis=0)
         typical = np.sqrt(2 * np.square(centred[:columns]).sum(axis=1).mean())
-        self.step = float(1.1 * typical / FAR) or 1.0
+        self.step = float(typical / TYPICAL) or 1.0
         self.points = np.zeros((padded(len(vectors)), vectors.shape[1]), np.float32)
         self.points[: len(vectors)] = centred / self.step
         # |x|² + |y|² - 2xy can be off by this share of |x|² + |y|² in float32.
         margin = (vectors.shape[1] + 16) * 2.0**-23
         squares = np.square(self.points, dtype=np.float64).sum(axis=1)
         self.squares = (squares * (1 - margin)).astype(np.float32)
-        self._columns = padded(columns)
-        self._kept = np.empty((0, self._columns), np.uint8)
+        self.columns = padded(columns)
+        self._kept = np.empty((0, self.columns), np.uint8)
 
     def keep(self, words: int, run: ParallelMap) -> None:
         """Store the rows of the ``words`` commonest words, as far as ``KEPT_BYTES`` allows.
 
         A small gain is not worth computing them all again.
         """
-        count = min(words, KEPT_BYTES // self._columns)
+        count = min(words, KEPT_BYTES // self.columns)
         if count > 2 * len(self._kept):
             self._kept = self._compute(np.arange(count), run)
 
@@ -61,16 +62,27 @@ class WordTable:
         slots[missing] = np.arange(len(missing))
         return Rows(kept, self._compute(missing, run), slots)
 
+    def between(self, others: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """Like ``transposed``, but from ``others`` alone, and computed afresh."""
+        words = words[np.minimum(np.arange(padded(len(words))), len(words) - 1)]
+        out = np.empty((len(others), len(words)), np.uint8)
+        self._fill(out, others, self.points[words], self.squares[words])
+        return out
+
     def _compute(self, words: np.ndarray, run: ParallelMap) -> np.ndarray:
-        rows = np.empty((len(words), self._columns), np.uint8)
+        rows = np.empty((len(words), self.columns), np.uint8)
 
         def fill(start: int) -> None:
             part = slice(start, start + _ROWS_AT_ONCE)
-            products = self.points[words[part]] @ self.points[: self._columns].T
-            _round_down(products, self.squares[words[part]], self.squares, rows[part])
+            self._fill(rows[part], words[part], self.points[: self.columns], self.squares)
 
         list(run(fill, range(0, len(words), _ROWS_AT_ONCE)))
         return rows
+
+    def _fill(
+        self, out: np.ndarray, words: np.ndarray, points: np.ndarray, squares: np.ndarray
+    ) -> None:
+        _round_down(self.points.take(words, 0) @ points.T, self.squares[words], squares, out)
 
 
 @kernel
