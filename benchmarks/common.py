@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -45,10 +46,15 @@ def workspace(name: str, *sources: Path | tuple[Path, dict]):
 
 def measure(*words: object) -> tuple[float, float, float]:
     """The seconds, processor seconds and peak megabytes of one vnfake command."""
-    command = [sys.executable, "-m", "vnfake", *map(str, words)]
+    # A child's peak starts at its parent's size, so a small process has to start it.
+    with multiprocessing.get_context("spawn").Pool(1) as starter:
+        return starter.apply(_measure, ([sys.executable, "-m", "vnfake", *map(str, words)],))
+
+
+def _measure(command: list[str]) -> tuple[float, float, float]:
     started = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
-        sys.exit(f"{' '.join(command[2:])} failed")
+        raise RuntimeError(f"{' '.join(command[2:])} failed")
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024

@@ -36,7 +36,7 @@ def saved(shared, name, url):
 @pytest.mark.parametrize("name", ARTICLES)
 def test_saved_articles(shared, name):
     path, truth = shared / "pages" / name, ARTICLES[name]
-    html, article = path.read_text(encoding="utf-8"), read_page(path)
+    html, article = path.read_text(encoding="utf-8"), read_page(path.read_bytes())
     body, lines = reference.texts(html, truth.body), article.text.split("\n")
 
     assert len(body) == truth.size
@@ -53,7 +53,7 @@ def test_saved_articles(shared, name):
 def test_other_saved_pages_are_not_articles(shared, name):
     path = shared / "pages" / name
     with pytest.raises(NotAnArticle):
-        read_page(path)
+        read_page(path.read_bytes())
     with pytest.raises(NotAnArticle):
         extract(path.read_text(encoding="utf-8"), "https://unknown.example/page", ())
 
@@ -80,7 +80,10 @@ def test_a_saved_page_reads_the_same_however_it_is_encoded(tmp_path, encoding):
     site, path = VnExpress(), tmp_path / "page.html"
     html = site.article(site.story(0)).replace("<meta charset=utf-8>", "")
     path.write_text(html, encoding=encoding, newline="\r\n")
-    assert (read_page(path).text, read_page(path).url) == (site.story(0).text, site.url(0))
+    assert (read_page(path.read_bytes()).text, read_page(path.read_bytes()).url) == (
+        site.story(0).text,
+        site.url(0),
+    )
 
 
 def test_a_profiled_page_loads_no_heavy_library(tmp_path):
@@ -88,7 +91,7 @@ def test_a_profiled_page_loads_no_heavy_library(tmp_path):
     path.write_text(site.article(site.story(0)), encoding="utf-8")
     code = (
         "import pathlib, sys, vnfake.crawl.fetch, vnfake.crawl.saved as saved;"
-        "saved.read_page(pathlib.Path(sys.argv[1]));"
+        "saved.read_page(pathlib.Path(sys.argv[1]).read_bytes());"
         "print({'scrapy', 'newsplease', 'trafilatura'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "set()\n"

@@ -148,7 +148,7 @@ def test_a_full_disk_ends_the_crawl_with_a_message(cli, mirrors, monkeypatch):
 
 def test_two_crawls_do_not_share_a_workspace(cli, mirrors, workspace):
     with Ledger(workspace):
-        assert "Another crawl" in cli("crawl", "--no-vfnd", status=1).stderr
+        assert "Another `vnfake crawl`" in cli("crawl", "--no-vfnd", status=1).stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])

@@ -133,8 +133,8 @@ def test_a_newer_format_is_neither_read_nor_overwritten(cli, trained):
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
-    (tmp_path / ".a.npz.killed.draft").touch()
-    os.utime(tmp_path / ".a.npz.killed.draft", (0, 0))
+    (tmp_path / ".a.npz.0123abcd.draft").touch()
+    os.utime(tmp_path / ".a.npz.0123abcd.draft", (0, 0))
     artefact.save(tmp_path / "a.npz", {"n": 1}, {})
     with pytest.raises(ValueError, match="pickle"):
         artefact.save(tmp_path / "a.npz", {"n": 2}, {"x": np.array([None])})
@@ -143,5 +143,5 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
 
 
 def test_two_builds_do_not_run_at_once(cli, trained):
-    with FileLock(trained.path / ".graph.lock"):
+    with FileLock(trained.path / ".build-graph.lock"):
         assert "Another" in cli("build-graph", status=1).stderr

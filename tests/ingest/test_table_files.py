@@ -16,10 +16,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnfake.errors import VnfakeError
-from vnfake.ingest import files
 from vnfake.ingest.sources import ImportOptions, open_source
-from vnfake.ingest.tables import read_table
+from vnfake.ingest.tables import read_tables
 from vnfake.store import Article
 
 HEADER = ["id", "title", "text", "label", "published", "likes"]
@@ -107,7 +105,7 @@ def test_workbook_with_notes_a_title_and_real_dates(tmp_path):
         frame.to_excel(book, sheet_name="tin", index=False, startrow=2, startcol=1)
         book.sheets["tin"]["A1"] = "Danh sách tin"
     assert read(tmp_path / "t.xlsx") == EXPECTED
-    assert [row.line for row in read_table(tmp_path / "t.xlsx", {"text"}).rows()] == [4, 5]
+    assert [row.line for row in read_tables(tmp_path / "t.xlsx", {"text"})[1].rows()] == [4, 5]
 
 
 def test_sheets_named_for_a_label(tmp_path):
@@ -134,7 +132,7 @@ def test_quotes_in_an_unquoted_tsv_are_text(write):
 def test_rows_are_those_that_the_csv_module_wrote(tmp_path_factory, rows, separator):
     path = tmp_path_factory.mktemp("table") / "t.csv"
     path.write_bytes(as_csv([["id", "text"], *rows], delimiter=separator).encode())
-    assert [list(row.cells.values()) for row in read_table(path, {"id", "text"}).rows()] == rows
+    assert [list(row.cells.values()) for row in read_tables(path, {"id", "text"})[0].rows()] == rows
 
 
 @pytest.mark.parametrize(
@@ -188,12 +186,3 @@ def test_a_legacy_encoding_is_refused_until_named(cli, write, stored):
 )
 def test_bad_files_name_the_cause(cli, write, name, contents, cause):
     assert cause in cli("import", write(name, contents), status=1).stderr
-
-
-def test_limits_of_size(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE", 1000)
-    monkeypatch.setattr(files, "MAX_WHOLE", 1000)
-    with pytest.raises(VnfakeError, match="line of over 1,000"):
-        read(write("t.csv.gz", gzip.compress(b"text\n" + b"a" * 5000)))
-    with pytest.raises(VnfakeError, match="over 1,000 bytes"):
-        read(write("t.parquet.gz", gzip.compress(bytes(5000))))

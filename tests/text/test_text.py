@@ -102,7 +102,8 @@ def test_stop_words_are_in_normal_form():
 def test_weights_equal_scikit_learns_tfidf(texts):
     words = list("dcba")
     counts = Tokens.of(texts).restricted(words).counts()
-    lexicon = Lexicon(words, np.eye(4), inverse_document_frequency(counts))
+    idf = inverse_document_frequency(counts.getnnz(axis=0), len(texts))
+    lexicon = Lexicon(words, np.eye(4), idf)
     expected = TfidfVectorizer(analyzer=list, vocabulary=words, norm="l1").fit_transform(texts)
     np.testing.assert_allclose(lexicon.weigh(lexicon.count(texts)).toarray(), expected.toarray())
 

@@ -102,7 +102,7 @@ def test_an_empty_workspace_is_explained(cli):
 
 
 def test_a_missing_extra_gets_one_line(trained, cli, monkeypatch):
-    monkeypatch.setattr(server, "find_spec", lambda name: None)
+    monkeypatch.setattr("vnfake.errors.find_spec", lambda name: None)
     (line,) = cli("serve", status=1).stderr.splitlines()
     assert 'pip install ".[web]"' in line
 

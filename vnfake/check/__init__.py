@@ -1,1 +1,1 @@
-"""Verdicts on articles, with their evidence, and which articles to label next."""
+"""Verdicts on articles, with their evidence."""

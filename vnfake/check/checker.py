@@ -31,13 +31,6 @@ log = logging.getLogger(__name__)
 Lookup = Callable[[Sequence[str]], list[Article]]
 
 
-class Shelf(dict[str, Article]):
-    """A ``Lookup`` of articles that are held in memory."""
-
-    def __call__(self, ids: Sequence[str]) -> list[Article]:
-        return [self[id_] for id_ in ids]
-
-
 class Checker:
     """A graph, a run trained on it, and a way to look up the graph's articles by id.
 
@@ -63,6 +56,11 @@ class Checker:
         remaining = iter(articles)
         while batch := list(islice(remaining, BATCH)):
             yield from self._check(batch, evidence)
+
+    def warm_up(self) -> None:
+        """Do the slow part of the first check now."""
+        text = " ".join(self.graph.lexicon.words[:50])
+        next(self.check([Article(text=text, metadata={"warm-up": None})]))
 
     def probabilities(self, articles: Sequence[Article]) -> np.ndarray:
         """Only p(fake), for every new article, even one that ``check`` would refuse to judge."""

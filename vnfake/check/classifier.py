@@ -1,7 +1,7 @@
 """The whole pipeline as a scikit-learn classifier."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,13 +9,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from vnfake.check.checker import Checker, Shelf
+from vnfake.check.checker import Checker
 from vnfake.graph import load_graph
 from vnfake.graph.build import build_graph
 from vnfake.runs.run import load_run
 from vnfake.runs.train import train
 from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
 from vnfake.store.article import content_key
+
+
+def _untitled(ids: Sequence[str]) -> list[Article]:
+    return [Article(id=id_) for id_ in ids]
 
 
 class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
@@ -61,7 +65,7 @@ class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
                 workspace, model=self.model, seed=seed, features=self.features, device=self.device
             )
             graph, run = load_graph(workspace), load_run(workspace)
-        self._checker = Checker(graph, run, Shelf({id_: Article(id=id_) for id_ in graph.ids}))
+        self._checker = Checker(graph, run, _untitled)
 
         # Copies share a node, and an empty text has none.
         of_node = dict(zip(graph.ids, run.p_fake, strict=True))

@@ -17,8 +17,7 @@ PHRASE_LENGTH = 3
 
 def word_pairs(lexicon: Lexicon, article: sp.csr_matrix, other: sp.csr_matrix) -> list[WordPair]:
     """The flows of the optimal plan that save the most: shared words, then different ones."""
-    vectors = lexicon.unit_vectors
-    costs = ground_costs(vectors[article.indices], vectors[other.indices])
+    costs = ground_costs(lexicon.unit_vectors, article.indices, other.indices)
     flow, _ = optimal_plan(article.data, other.data, costs)
     rows, columns = np.nonzero(flow)
     saving = flow[rows, columns] * (np.sqrt(2) - costs[rows, columns])  # against unrelated words

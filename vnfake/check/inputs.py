@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
+from vnfake.ingest.files import MAX_LINE
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.sources import Sources, listed, open_source
 from vnfake.store import Article
@@ -27,7 +28,7 @@ def read_inputs(sources: Sources, options: ImportOptions = TEXT_ONLY) -> Iterato
         elif source == "-":
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "stdin.txt")
-                path.write_bytes(sys.stdin.buffer.read())
+                path.write_bytes(sys.stdin.buffer.read(MAX_LINE + 1))
                 yield from _read(str(path), options)
         elif not os.path.exists(Path(source).expanduser()):  # noqa: PTH110 (a text is too long a name)
             raise VnfakeError(f"There is no file {source[:60]!r}. To check a text, use --text.")

@@ -5,19 +5,27 @@ It holds no article's body, only the graph's word counts, and nothing that names
 """
 
 import json
-import shutil
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from vnfake.check.checker import Checker, Shelf, headline
+import numpy as np
+
+from vnfake.check.checker import Checker, headline
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph_and_articles
+from vnfake.ingest.files import read_bytes
 from vnfake.runs.run import Run, load_run
 from vnfake.store import Article, Workspace
 from vnfake.store.accounts import anonymous, names_account
+from vnfake.store.artefact import MALFORMED, DamagedArtefact
 
-_ENCODERS = "encoder"  # holds a copy of one that was given as a folder
-_FIELDS = ("id", "title", "source", "url", "label", "assumed")
+_ENCODERS = "encoder"
+_FIELDS: dict[str, Any] = {
+    **dict.fromkeys(("id", "title"), str),
+    **dict.fromkeys(("source", "url", "label"), str | None),
+    "assumed": bool,
+}
 
 
 def save_model(workspace: Workspace, out: str | Path, run: str | None = None) -> str:
@@ -44,9 +52,11 @@ def save_model(workspace: Workspace, out: str | Path, run: str | None = None) ->
     with replacing(out) as draft:
         graph.save(draft / "graph.npz", "")
         info = replace(chosen.info, graph=graph.fingerprint)
-        if info.features and (encoder := Path(info.features)).is_absolute():
-            shutil.copytree(encoder, draft / _ENCODERS / encoder.name)
-            info = replace(info, features=encoder.name)
+        if info.features:
+            from vnfake.models import encoder
+
+            encoder.save(info.features, draft / _ENCODERS / Path(info.features).name)
+            info = replace(info, features=Path(info.features).name)
         replace(chosen, info=info).save(draft / "run.npz")
         rows = [{name: getattr(article, name) for name in _FIELDS} for article in shown]
         (draft / "articles.json").write_text(json.dumps(rows, ensure_ascii=False), "utf-8")
@@ -54,17 +64,34 @@ def save_model(workspace: Workspace, out: str | Path, run: str | None = None) ->
 
 
 def load_model(folder: str | Path) -> Checker:
+    """A stranger's folder is safe to load: it is only read, and nothing in it is run or fetched."""
     folder = Path(folder)
     try:
-        rows = json.loads((folder / "articles.json").read_bytes())
-        articles = {row["id"]: Article(**{name: row[name] for name in _FIELDS}) for row in rows}
+        rows = json.loads(read_bytes(folder / "articles.json"))
+        articles = {row["id"]: _shown(row) for row in rows}
         graph, run = Graph.load(folder / "graph.npz"), Run.load(folder / "run.npz")
-        if articles.keys() != set(graph.ids):
-            raise ValueError("its articles are not its graph's")
-    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError) as error:
+        if articles.keys() != set(graph.ids) or run.info.graph != graph.fingerprint:
+            raise ValueError("its files do not belong together")
+        if not all(np.isfinite(array).all() for array in run.arrays.values()):
+            raise ValueError("its weights are not finite")
+        if run.info.features:
+            from vnfake.models import encoder
+
+            (copy,) = (folder / _ENCODERS).glob("*/")
+            encoder.check_saved(copy)
+            run = replace(run, info=replace(run.info, features=str(copy.absolute())))
+        checker = Checker(graph, run, lambda ids: [articles[id_] for id_ in ids])
+        checker.warm_up()  # uses every array, so one of the wrong shape fails here
+    except (FileNotFoundError, DamagedArtefact, *MALFORMED) as error:
+        cause = " ".join(getattr(error, "cause", str(error)).split())[:200]
         raise VnfakeError(
-            f"{folder} is not a whole saved model ({error}). Make one with `vnfake save-model`."
+            f"{folder} is not a whole saved model ({cause}). Copy it again, or make one with "
+            "`vnfake save-model`."
         ) from error
-    for encoder in (folder / _ENCODERS).glob("*/"):
-        run = replace(run, info=replace(run.info, features=str(encoder.absolute())))
-    return Checker(graph, run, Shelf(articles))
+    return checker
+
+
+def _shown(row: dict[str, Any]) -> Article:
+    if not all(isinstance(row[name], kind) for name, kind in _FIELDS.items()):
+        raise ValueError("an article has a field of the wrong type")
+    return Article(**{name: row[name] for name in _FIELDS})

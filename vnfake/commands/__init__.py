@@ -4,8 +4,10 @@ Commands import the library inside their bodies, so that ``--help`` loads nothin
 """
 
 import logging
-import sqlite3
+import os
+import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from vnfake.commands.export import export
 from vnfake.commands.fakenewsnet import fakenewsnet
 from vnfake.commands.import_ import import_
 from vnfake.commands.label import label
+from vnfake.commands.options import InWorkingOrder
 from vnfake.commands.predict import predict, save_model
 from vnfake.commands.serve import serve
 from vnfake.commands.status import status
@@ -29,12 +32,24 @@ from vnfake.errors import VnfakeError
 from vnfake.resources import start_lean
 from vnfake.store import Workspace
 
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
-class _Commands(click.Group):
-    """Lists commands in working order, and turns expected failures into one line."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+class _Commands(InWorkingOrder):
+    """Reads arguments and file names as UTF-8, and turns expected failures into one line."""
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        in_utf8 = sys.getfilesystemencoding() == "utf-8" or os.environ.get("PYTHONUTF8") == "1"
+        if args is None and not in_utf8:  # only a new interpreter can decode them afresh
+            words = [sys.executable, *sys.orig_argv[1:]]
+            os.execve(sys.executable, words, os.environ | {"PYTHONUTF8": "1"})
+        return super().main(args, *rest, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for word in args:
+            if _UNDECODED.search(word) and not os.path.exists(word):  # noqa: PTH110 (any length)
+                ctx.fail(f"{word[:40]!r} is not UTF-8. Set the terminal's encoding to UTF-8.")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,10 +66,10 @@ class _Commands(click.Group):
                 f"{error.strerror or error}{where}. Check the path, its permissions and the "
                 "free disk space, then run the command again."
             ) from error
-        except sqlite3.DatabaseError as error:
+        except MemoryError as error:
             raise click.ClickException(
-                f"The workspace's database failed: {error}. Check the free disk space and that "
-                "no other command is writing to it, then run the command again."
+                "This machine ran out of memory. Close other programs or use a larger machine, "
+                "then run the command again."
             ) from error
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vnfake.commands.options import encoding_option
+from vnfake.commands.options import encoding_option, label_value_options
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import ImportReport, Workspace
 
@@ -32,13 +32,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command("import")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option(
-    "--fake-value", "fake_values", metavar="V", multiple=True, help="A label that means fake."
-)
-@click.option(
-    "--real-value", "real_values", metavar="V", multiple=True, help="A label that means real."
-)
-@click.option("--ignore-labels", is_flag=True, help="Leave the source's labels out.")
+@label_value_options
 @click.option(
     "--assume",
     type=click.Choice(["real"]),

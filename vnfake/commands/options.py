@@ -7,6 +7,13 @@ from typing import Any
 import click
 
 
+class InWorkingOrder(click.Group):
+    """Lists its commands in the order that they were added."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
 class _Share(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         share = super().convert(value, param, ctx)
@@ -49,6 +56,14 @@ device_option = click.option(
     show_default=True,
     help="Where to compute; auto takes CUDA when it is present.",
 )
+
+
+def label_value_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--ignore-labels", is_flag=True, help="Leave the labels out.")(command)
+    for label in ("real", "fake"):
+        names, meaning = (f"--{label}-value", f"{label}_values"), f"A label that means {label}."
+        command = click.option(*names, metavar="V", multiple=True, help=meaning)(command)
+    return command
 
 
 def extras_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,21 +4,17 @@ The corpus alone says which articles are here. An article is committed before it
 kill between the two loses nothing, and one that was removed from the corpus is fetched again.
 """
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import astuple, dataclass, fields, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from filelock import FileLock, Timeout
-
-from vnfake.errors import VnfakeError
 from vnfake.store import Article, ImportReport, Provenance, Workspace
 from vnfake.store.article import content_key
-from vnfake.store.database import connect
+from vnfake.store.database import Database
 
 SAME_ARTICLE = 0.7  # the share of words that two copies of one address must have in common
 
-VERSION = 1
-SCHEMA = """
+_SCHEMA = """
 CREATE TABLE pages (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     at        TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -36,6 +32,7 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_by_original ON pages (original);
 """
+DATABASE = Database(_SCHEMA, 1, "Delete it: the articles are safe, in the corpus.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,22 +67,16 @@ class Ledger:
     def __init__(self, workspace: Workspace) -> None:
         with ExitStack() as stack:
             self._corpus = stack.enter_context(workspace.corpus(create=True))
-            try:
-                stack.enter_context(FileLock(workspace.path / ".crawl.lock", blocking=False))
-            except Timeout as error:
-                raise VnfakeError(
-                    f"Another crawl is running in {workspace.path}. Wait for it to end."
-                ) from error
-            path = workspace.path / "crawl.sqlite"
-            self._db = stack.enter_context(closing(connect(path, SCHEMA, VERSION)))
+            stack.enter_context(workspace.alone("crawl"))
+            self._db = stack.enter_context(DATABASE.open(workspace.path / "crawl.sqlite"))
             self._db.execute("PRAGMA synchronous = NORMAL")  # a lost outcome costs one request
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
+    def __exit__(self, *failure: Any) -> None:
+        self._stack.__exit__(*failure)
 
     def outcome(self, key: str) -> Outcome | None:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE key = ?", (key,)).fetchone()

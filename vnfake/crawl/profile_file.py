@@ -37,7 +37,7 @@ def read_profile(path: Path) -> Profile:
         _check_addresses(profile)
     except UnicodeDecodeError as error:
         raise VnfakeError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise VnfakeError(
             f"{path} is not a valid profile: {error}. docs/crawling.md lists the keys, and "
             f"{bundled('crawlers') / 'dantri.toml'} is a short example."
@@ -132,7 +132,7 @@ def _parsed(parse: Callable[[str], Any], described: str) -> Check:
         source = _text(key, value)
         try:
             return parse(source)
-        except (ValueError, re.error) as error:
+        except (ValueError, OverflowError, re.error) as error:
             raise ValueError(f"`{key}`: {source!r} is not {described} ({error})") from error
 
     return check

@@ -9,8 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from vnfake.crawl.urls import web_url
 from vnfake.errors import VnfakeError
-
-RELEASE_MANIFEST = "release.json"
+from vnfake.store.artefact import MANIFEST
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ def read_urls(path: Path) -> list[Wanted]:
     """Blank lines and comments are passed over. One bad line refuses the whole file."""
     _, text = html_to_unicode("text/plain; charset=utf-8", path.read_bytes())
     wanted: list[Wanted] = []
-    typed = not path.with_name(RELEASE_MANIFEST).exists()
+    typed = not path.with_name(MANIFEST).exists()
     without_url = 0
     for number, raw in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         line = raw.strip().lstrip("\ufeff")

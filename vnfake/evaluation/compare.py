@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from vnfake.device import pick_device
-from vnfake.evaluation.metrics import METRICS, Estimate, Scores, estimate, score
+from vnfake.evaluation.metrics import Estimate, Scores, estimates, score
 from vnfake.evaluation.study import Study
 from vnfake.models import COMPARED
 from vnfake.models.catalogue import MODELS, VOTE_DEPTH
@@ -104,7 +104,7 @@ def compare(study: Study, plan: Plan) -> Comparison:
                         seeds[seed].append(np.stack([study.y, one.p_fake])[:, split.test])
                 pooled = [np.hstack(parts) for parts in seeds]
                 scores = [score(y.astype(int), p_fake) for y, p_fake in pooled]
-                rows.append(Row(name, k, share, _estimates(scores), {}, scores))
+                rows.append(Row(name, k, share, estimates(scores), {}, scores))
             if name == models[0]:
                 y, p_fake = np.hstack(pooled)
                 focus = Focus(rows[-1].name, y.astype(int), p_fake, fitted[-1].history)
@@ -115,22 +115,11 @@ def compare(study: Study, plan: Plan) -> Comparison:
         rows = [
             row
             if row.model == REFERENCE
-            else replace(row, versus_svm=_estimates(row.seeds, reference[row.labeled]))
+            else replace(row, versus_svm=estimates(row.seeds, reference[row.labeled]))
             for row in rows
         ]
     given, overlap = np.max([(split.given, split.overlap) for *_, split in cases], axis=0).tolist()
     return Comparison(plan, len(nodes), int(np.sum(study.y >= 0)), given, overlap, rows, focus)
-
-
-def _estimates(scores: list[Scores], less: list[Scores] | None = None) -> dict[str, Estimate]:
-    found = {}
-    for metric in METRICS:
-        values = np.array([getattr(one, metric) for one in scores], float)
-        if less:
-            values -= np.array([getattr(one, metric) for one in less], float)
-        if not np.isnan(values).any():
-            found[metric] = estimate(values.tolist())
-    return found
 
 
 def _deepened(study: Study, nodes: Nodes, depth: int) -> Nodes:

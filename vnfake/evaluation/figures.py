@@ -13,10 +13,12 @@ PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#5
 FAKE, REAL, UNKNOWN = "#d55e00", "#0072b2", "#bbbbbb"
 
 
-def panels(count: int, width: float = 4.6, height: float = 3.4) -> tuple[Figure, list[Any]]:
-    """A figure with ``count`` plots side by side, in the house style."""
-    figure = Figure(figsize=(width * count, height), layout="constrained")
-    plots = list(figure.subplots(1, count, squeeze=False)[0])
+def panels(
+    count: int, width: float = 4.6, height: float = 3.4, rows: int = 1
+) -> tuple[Figure, list[Any]]:
+    """A figure with ``rows`` of ``count`` plots side by side, in the house style."""
+    figure = Figure(figsize=(width * count, height * rows), layout="constrained")
+    plots = list(figure.subplots(rows, count, squeeze=False).flat)
     for plot in plots:
         plot.set_prop_cycle(color=PALETTE)
         plot.spines[["top", "right"]].set_visible(False)

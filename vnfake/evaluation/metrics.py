@@ -49,6 +49,18 @@ def score(y: np.ndarray, p_fake: np.ndarray) -> Scores:
     )
 
 
+def estimates(scores: Sequence[Scores], less: Sequence[Scores] = ()) -> dict[str, Estimate]:
+    """Each metric that every seed has; with ``less``, its paired difference from those scores."""
+    found = {}
+    for metric in METRICS:
+        values = np.array([getattr(one, metric) for one in scores], float)
+        if less:
+            values -= np.array([getattr(one, metric) for one in less], float)
+        if not np.isnan(values).any():
+            found[metric] = estimate(values.tolist())
+    return found
+
+
 def estimate(values: Sequence[float]) -> Estimate:
     """Student's t interval of the mean over seeds; pass differences for a paired interval.
 

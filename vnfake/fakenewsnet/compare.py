@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vnfake.evaluation.metrics import METRICS, Estimate, Scores, estimate, score
+from vnfake.evaluation.metrics import Estimate, estimate, estimates, score
 from vnfake.fakenewsnet import ledger, runs
 from vnfake.fakenewsnet.baselines import TITLES, Bench
 from vnfake.fakenewsnet.shelf import Shelf
@@ -64,7 +64,7 @@ def compare(
                 for name, right in correct.items():
                     against[name].append(float(np.mean(right[~correct["date"]])))
     rows = [
-        Row(name, TITLES[name], _estimates(own), estimate(against[name]) if against else None)
+        Row(name, TITLES[name], estimates(own), estimate(against[name]) if against else None)
         for name, own in scores.items()
     ]
     first = splits[0]
@@ -78,8 +78,3 @@ def compare(
         bench.left_out,
         rows,
     )
-
-
-def _estimates(scores: list[Scores]) -> dict[str, Estimate]:
-    values = {name: [getattr(own, name) for own in scores] for name in METRICS}
-    return {name: estimate(own) for name, own in values.items() if None not in own}

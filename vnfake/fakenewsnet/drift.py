@@ -160,8 +160,8 @@ def _cut(bench: Bench, years: np.ndarray, groups: np.ndarray, until: int, seeds:
 
 
 def _figure(cuts: list[Cut]) -> Figure:
-    figure = Figure(figsize=(9.2, 0.7 + 3.1 * len(cuts)), layout="constrained")
-    for cut, pair in zip(cuts, figure.subplots(len(cuts), 2, squeeze=False), strict=True):
+    figure, plots = figures.panels(2, height=3.1 + 0.7 / len(cuts), rows=len(cuts))
+    for cut, *pair in zip(cuts, plots[::2], plots[1::2], strict=True):
         ticks = [f"{p.name}\n{p.fake:,} fake\n{p.real:,} real" for p in cut.periods]
         for plot, metric, title in zip(
             pair, ("f1", "macro_f1"), ("Fake-class F1", "Macro F1"), strict=True
@@ -179,8 +179,6 @@ def _figure(cuts: list[Cut]) -> Figure:
                     **style,
                 )
             plot.set(ylim=(0, 1.02), title=f"{title}, trained up to {cut.until}")
-            plot.spines[["top", "right"]].set_visible(False)
-            plot.grid(color="#e6e6e6")
             plot.tick_params(labelsize=8)
     handles = figure.axes[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=4, frameon=False, fontsize=9)

@@ -1,7 +1,6 @@
 """A data set as an RDF knowledge graph, through the RML mapping beside this file."""
 
 import csv
-import importlib.util
 import shutil
 import subprocess
 import sys
@@ -13,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import VnfakeError, require_extra
 from vnfake.fakenewsnet.items import NEWS, Dataset
-from vnfake.fakenewsnet.readers.rdf import INSTALL_HINT, SYNTAXES
+from vnfake.fakenewsnet.readers.rdf import SYNTAXES
 from vnfake.store.artefact import atomic
 
 MAPPING = Path(__file__).with_name("mapping.rml.ttl")
@@ -45,8 +44,7 @@ class Exported:
 
 def export(dataset: Dataset, out: Path, *, force: bool = False) -> Exported:
     """Write N-Triples, which are also Turtle, to ``out`` or, if it is a folder, its graph.nt."""
-    if importlib.util.find_spec("morph_kgc") is None:
-        raise VnfakeError(INSTALL_HINT)
+    require_extra("rdf", "morph_kgc")
     if out.suffix and out.suffix not in SYNTAXES and not out.is_dir():
         raise VnfakeError(f"{out} must end in .nt or .ttl, or be a folder.")
     file = out if out.suffix in SYNTAXES else out / "graph.nt"

@@ -4,8 +4,8 @@ import json
 import logging
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from vnfake.fakenewsnet.shelf import Shelf, home
 from vnfake.fakenewsnet.splits import story
 from vnfake.fakenewsnet.trees import grow, unseen
 from vnfake.store import Label
-from vnfake.store.database import connect, transaction
+from vnfake.store.database import RESTORE, Database, transaction
 
 # Rows are only added. A later flag overrides an earlier one, and one with no label withdraws it.
 # `story` is what the item said at the time, in case a later import gives its id to another.
@@ -123,10 +123,8 @@ def in_order(values: Mapping[str, float], columns: Sequence[str]) -> np.ndarray:
     return np.array([values.get(name, np.nan) for name in columns], np.float32)
 
 
-@contextmanager
-def _open(shelf: Shelf) -> Iterator[sqlite3.Connection]:
-    with closing(connect(home(shelf.workspace) / "feedback.sqlite", _SCHEMA, 1)) as db:
-        yield db
+def _open(shelf: Shelf) -> AbstractContextManager[sqlite3.Connection]:
+    return Database(_SCHEMA, 1, RESTORE).open(home(shelf.workspace) / "feedback.sqlite")
 
 
 def _pack(share: Share, columns: Sequence[str]) -> str:

@@ -43,10 +43,10 @@ def save(path: Path, detector: Detector, record: Record) -> None:
 
 
 def load(path: Path) -> tuple[Detector, Record]:
-    header, arrays = artefact.load(path, TRAIN)
-    if "detector" not in header:
-        raise VnfakeError(f"{path} is not a model. Name a file that `{TRAIN}` wrote.")
-    return Detector.unpack(header["detector"], arrays), Record(**header["record"])
+    with artefact.loaded(path, TRAIN) as (header, arrays):
+        if "detector" not in header:
+            raise VnfakeError(f"{path} is not a model. Name a file that `{TRAIN}` wrote.")
+        return Detector.unpack(header["detector"], arrays), Record(**header["record"])
 
 
 def tools(workspace: Workspace, device: str = "auto", encoder: str | None = ENCODER) -> Tools:

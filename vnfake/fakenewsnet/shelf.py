@@ -101,19 +101,19 @@ class Shelf:
 
     def load(self) -> Dataset:
         """The data set as it was imported, without feedback."""
-        header, arrays = artefact.load(self.data_file, IMPORT)
-        words = [artefact.unpack_strings(arrays[part]) for part in _WORDS]
-        parts: tuple[Any, ...] = (*words, arrays["time"], arrays["parent"], arrays["profile"])
-        spans = (_spans(arrays[name]) for name in ("sizes", "own_sizes"))
-        items = [
-            Item(
-                **dict(zip(_ITEM_FIELDS, news, strict=True)),
-                own=tuple(arrays["own"][own].tolist()),
-                shares=Cascade(*(part[shares] for part in parts)),
-            )
-            for news, shares, own in zip(header["news"], *spans, strict=True)
-        ]
-        return Dataset(self.name, items, header["columns"])
+        with artefact.loaded(self.data_file, IMPORT) as (header, arrays):
+            words = [artefact.unpack_strings(arrays[part]) for part in _WORDS]
+            parts: tuple[Any, ...] = (*words, arrays["time"], arrays["parent"], arrays["profile"])
+            spans = (_spans(arrays[name]) for name in ("sizes", "own_sizes"))
+            items = [
+                Item(
+                    **dict(zip(_ITEM_FIELDS, news, strict=True)),
+                    own=tuple(arrays["own"][own].tolist()),
+                    shares=Cascade(*(part[shares] for part in parts)),
+                )
+                for news, shares, own in zip(header["news"], *spans, strict=True)
+            ]
+            return Dataset(self.name, items, header["columns"])
 
 
 def mark_latest(path: Path) -> None:

@@ -5,11 +5,22 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import NEWS, Cascade, Remarks, Share
 
+MAX_SHARES = 500_000  # of one item
 
-def grow(shares: Iterable[Share], width: int, published: float | None, remarks: Remarks) -> Cascade:
+
+def check_size(shares: int, place: str) -> None:
+    if shares > MAX_SHARES:
+        raise VnfakeError(
+            f"{place}: the item has over {MAX_SHARES:,} shares. Keep only its earliest ones."
+        )
+
+
+def grow(shares: Sequence[Share], width: int, published: float | None, remarks: Remarks) -> Cascade:
     """The same tree for any order of the rows. ``width`` is the number of profile columns."""
+    check_size(len(shares), shares[-1].place if shares else "")
     ordered = _distinct(sorted(shares, key=_order), remarks)
     position = {share.id: n for n, share in enumerate(ordered) if share.id}
     parent = np.array([position.get(share.parent, NEWS) for share in ordered], np.int64)

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import scipy.sparse as sp
-from filelock import FileLock, Timeout
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
 from vnfake.graph.fit import fit_lexicon
-from vnfake.graph.graph import REMEDY, Graph, GraphSettings, lexicon_arrays, lexicon_from
+from vnfake.graph.graph import MAX_K, REMEDY, Graph, GraphSettings, lexicon_arrays, lexicon_from
 from vnfake.graph.search import Search
 from vnfake.store import Article, Workspace, artefact
 from vnfake.store.segments import segmented
@@ -22,7 +21,6 @@ from vnfake.text.lexicon import Lexicon, Tokens
 from vnfake.text.segment import words
 from vnfake.wmd import Neighbors
 
-MAX_K = 100
 OUTGROWN = 1.5  # refit once the corpus is this many times the one that the lexicon was fitted on
 
 
@@ -139,7 +137,8 @@ def _fit(
     tokens = Tokens.of(map(words, segmented(articles, workspace.cache_file)))
     draft = scratch / f"{hashlib.sha256(recipe.encode()).hexdigest()[:32]}.npz"
     try:
-        lexicon = lexicon_from(artefact.load(draft, REMEDY)[1])
+        with artefact.loaded(draft, REMEDY) as (_, arrays):
+            lexicon = lexicon_from(arrays)
     except (FileNotFoundError, artefact.DamagedArtefact):
         lexicon = fit_lexicon(tokens, settings, vectors)
         artefact.save(draft, {}, lexicon_arrays(lexicon))
@@ -168,12 +167,9 @@ def _stored(workspace: Workspace) -> Graph | None:
 def _scratch(workspace: Workspace) -> Iterator[Path]:
     """A folder for one build at a time, which outlives only a build that did not finish."""
     folder = workspace.path / "unfinished-graph"
-    try:
-        with FileLock(workspace.path / ".graph.lock", timeout=0):
-            yield folder
-            shutil.rmtree(folder, ignore_errors=True)
-    except Timeout:
-        raise VnfakeError(f"Another `{REMEDY}` is running here. Wait for it to end.") from None
+    with workspace.alone("build-graph"):
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _text_key(article: Article) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import VnfakeError, require_extra
 from vnfake.wmd.index import BLOCK, Index, Neighbors
 
 BLOCKS_PER_TASK = 4
@@ -19,12 +19,9 @@ def search_on_cluster(
 
     The index is a task's result and not scattered data, so Dask rebuilds it if its worker dies.
     """
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise VnfakeError(
-            'A cluster needs an extra: pip install ".[cluster]" in a clone.'
-        ) from None
+    require_extra("cluster", "distributed")
+    from distributed import Client, KilledWorker
+
     size = BLOCK * BLOCKS_PER_TASK
     try:
         with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:

@@ -27,7 +27,8 @@ def fit_lexicon(tokens: Tokens, settings: GraphSettings, vectors_file: Path | No
     words = [words[n] for n in kept]
     if settings.weights == "counts":
         return Lexicon(words, vectors[kept], np.ones(len(words)))
-    idf = inverse_document_frequency(tokens.restricted(words).counts())
+    counts = tokens.restricted(words).counts()
+    idf = inverse_document_frequency(counts.getnnz(axis=0), counts.shape[0])
     return Lexicon(words, vectors[kept], idf)
 
 

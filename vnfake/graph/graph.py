@@ -15,6 +15,7 @@ from vnfake.store import Article, Workspace, artefact
 from vnfake.store.status import require_graph
 from vnfake.text.lexicon import Lexicon
 
+MAX_K = 100
 REMEDY = "vnfake build-graph"
 METRIC = "Word Mover's Distance; Euclidean ground cost between unit-length vectors"
 
@@ -51,6 +52,17 @@ class Graph:
     k: int
     settings: GraphSettings
     fitted_on: int
+
+    def __post_init__(self) -> None:
+        count, words = self.counts.shape
+        lexicon = self.lexicon
+        if (
+            {len(self.ids), len(self.keys), len(self.searched_indices)} != {count}
+            or {len(lexicon.words), len(lexicon.vectors), len(lexicon.idf)} != {words}
+            or self.searched_indices.shape != self.searched_distances.shape
+            or not 1 <= self.k <= self.depth <= MAX_K
+        ):
+            raise ValueError("the parts of the graph differ in size")
 
     @property
     def indices(self) -> np.ndarray:
@@ -102,18 +114,18 @@ class Graph:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        header, arrays = artefact.load(path, REMEDY)
-        return cls(
-            ids=artefact.unpack_strings(arrays["ids"]),
-            keys=artefact.unpack_strings(arrays["keys"]),
-            lexicon=lexicon_from(arrays),
-            counts=artefact.unpack_sparse("counts", arrays),
-            searched_indices=arrays["indices"],
-            searched_distances=arrays["distances"],
-            k=header["k"],
-            settings=GraphSettings(**header["settings"]),
-            fitted_on=header["fitted_on"],
-        )
+        with artefact.loaded(path, REMEDY) as (header, arrays):
+            return cls(
+                ids=artefact.unpack_strings(arrays["ids"]),
+                keys=artefact.unpack_strings(arrays["keys"]),
+                lexicon=lexicon_from(arrays),
+                counts=artefact.unpack_sparse("counts", arrays),
+                searched_indices=arrays["indices"],
+                searched_distances=arrays["distances"],
+                k=header["k"],
+                settings=GraphSettings(**header["settings"]),
+                fitted_on=header["fitted_on"],
+            )
 
 
 def load_graph(workspace: Workspace) -> Graph:

@@ -8,7 +8,8 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,10 @@ from vnfake.errors import VnfakeError
 
 MAX_LINE = 50_000_000  # characters in one line or one cell
 MAX_WHOLE = 1_000_000_000  # bytes in a file that has to be read at once
+MAX_RATIO = 100  # of unpacked to packed size; text reaches about 10
+ANY_RATIO_UP_TO = 20_000_000  # bytes, unpacked
+
+_BLOCK = 1 << 20
 
 
 def _unzip(path: Path) -> IO[bytes]:
@@ -53,8 +58,38 @@ def is_compressed(path: Path) -> bool:
     return path.suffix.lower() in _DECOMPRESS
 
 
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a compression bomb: a file that unpacks to ``size`` bytes, far beyond its own."""
+    if size > max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size):
+        raise VnfakeError(
+            f"{path} unpacks to over {MAX_RATIO} times its size, which ordinary data never does. "
+            "If you trust it, save it without compression."
+        )
+
+
+def open_bytes(path: Path) -> AbstractContextManager[IO[bytes]]:
+    _size(path)
+    return _open(path)
+
+
+def _size(path: Path) -> int:
+    """The size once unpacked."""
+    found = path.stat()
+    return _unpacked(path.absolute(), found.st_mtime_ns) if is_compressed(path) else found.st_size
+
+
+@lru_cache(maxsize=64)
+def _unpacked(path: Path, version: int) -> int:
+    """Unpack the file once without keeping it, which is far quicker than parsing a bomb."""
+    with _open(path) as file:
+        size = 0
+        while block := file.read(_BLOCK):
+            check_unpacked(path, size := size + len(block))
+    return size
+
+
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def _open(path: Path) -> Iterator[IO[bytes]]:
     try:
         with _DECOMPRESS.get(path.suffix.lower(), lambda plain: plain.open("rb"))(path) as file:
             yield file
@@ -66,29 +101,38 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise VnfakeError(f"{path} cannot be unpacked here. Unpack it first.") from error
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = MAX_WHOLE) -> bytes:
+    _check_whole(path, most)
     with open_bytes(path) as file:
-        data = io.BytesIO()
-        while block := file.read(1 << 20):
-            if data.write(block) and data.tell() > MAX_WHOLE:
-                raise _too_large(path)
-    return data.getvalue()
+        return file.read()
 
 
 def lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Lines with their ends. UTF-8, -16 and -32 are told apart by the first bytes."""
+    """Lines with their ends."""
+    with _decoded(path, encoding) as text:
+        while line := text.readline(MAX_LINE):
+            if len(line) == MAX_LINE:
+                raise VnfakeError(
+                    f"{path} has a line of over {MAX_LINE:,} characters. Save it as JSON Lines or "
+                    "CSV, with one article to a row."
+                )
+            yield line.removeprefix("\ufeff")
+
+
+def read_text(path: Path, encoding: str | None = None, most: int = MAX_WHOLE) -> str:
+    _check_whole(path, most)
+    with _decoded(path, encoding) as text:
+        return text.read().removeprefix("\ufeff")
+
+
+@contextmanager
+def _decoded(path: Path, encoding: str | None) -> Iterator[IO[str]]:
+    """UTF-8, -16 and -32 are told apart by the first bytes."""
     with open_bytes(path) as file:
         encoding = encoding or json.detect_encoding(file.read(4))
     with open_bytes(path) as file:
-        text = io.TextIOWrapper(file, encoding, newline="")
         try:
-            while line := text.readline(MAX_LINE):
-                if len(line) == MAX_LINE:
-                    raise VnfakeError(
-                        f"{path} has a line of over {MAX_LINE:,} characters. Save it as JSON "
-                        "Lines or CSV, with one article to a row."
-                    )
-                yield line.removeprefix("\ufeff")
+            yield io.TextIOWrapper(file, encoding, newline="")
         except UnicodeError as error:
             raise VnfakeError(
                 f"{path} is not valid {encoding} text ({error}). Save it as UTF-8, or name its "
@@ -96,16 +140,8 @@ def lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             ) from error
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    parts, size = [], 0
-    for line in lines(path, encoding):
-        parts.append(line)
-        if (size := size + len(line)) > MAX_WHOLE:
-            raise _too_large(path)
-    return "".join(parts)
-
-
-def _too_large(path: Path) -> VnfakeError:
-    return VnfakeError(
-        f"{path} is over {MAX_WHOLE:,} bytes. Split it, or save it as JSON Lines or CSV."
-    )
+def _check_whole(path: Path, most: int) -> None:
+    if _size(path) > most:
+        raise VnfakeError(
+            f"{path} is over {most:,} bytes. Split it, or save its articles as JSON Lines or CSV."
+        )

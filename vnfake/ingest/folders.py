@@ -79,7 +79,7 @@ def read_texts(
     items = _pair(paths, root)
 
     def read(path: Path | None) -> str:
-        return tidy(files.read_text(path, encoding)) if path else ""
+        return tidy(files.read_text(path, encoding, files.MAX_LINE)) if path else ""
 
     sample = [read(parts.get("text") or parts["title"]) for _, parts in items[:SAMPLE_ROWS]]
     if segmented := looks_segmented(sample):

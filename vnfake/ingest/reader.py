@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
@@ -9,7 +10,11 @@ from vnfake.ingest import columns, files, folders, releases
 from vnfake.ingest.articles import NoArticles, TableReader
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import SUFFIXES, Table, read_tables
+from vnfake.ingest.tables.table import HEAD
 from vnfake.store import Article, ImportReport, Label
+from vnfake.store.artefact import MANIFEST
+
+MAX_PAGE = 50_000_000  # bytes; a page saved as a single file holds its pictures
 
 _PAGES = (".html", ".htm")
 
@@ -38,7 +43,7 @@ class Reader:
         folder, texts = folder.resolve(), []
         paths = folders.walk(folder)
         for path in paths:
-            if path.name == releases.MANIFEST and releases.manifest(path.parent):
+            if path.name == MANIFEST and releases.manifest(path.parent):
                 raise VnfakeError(f"{folder} holds the release {path.parent}. Import it by name.")
         # Test files come last, so that a repeated article keeps the id of its labelled copy.
         for path in sorted(paths, key=lambda path: "test" in path.name.lower()):
@@ -60,7 +65,7 @@ class Reader:
         from vnfake.crawl.saved import read_page
 
         try:
-            article = read_page(path)
+            article = read_page(files.read_bytes(path, MAX_PAGE))
         except VnfakeError as error:
             raise VnfakeError(f"No article was read from {path.name}: {error}") from error
         self.report.provenance = replace(self.report.provenance, shareable=False)
@@ -70,7 +75,7 @@ class Reader:
         """Whether a file is one article's text. Excel gives its tab-separated tables .txt too."""
         if _suffix(path) != ".txt":
             return False
-        if not any("\t" in line for line in files.lines(path, self.options.encoding)):
+        if not any("\t" in line for line in islice(files.lines(path, self.options.encoding), HEAD)):
             return not self.options.columns
         (table,) = self._open(path)
         roles = columns.roles(table, self.options)

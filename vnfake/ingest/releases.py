@@ -1,22 +1,23 @@
 """Reading vnfake's own releases, and what their writer must agree with the reader on."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import NewerFormat, VnfakeError
 from vnfake.ingest import files
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
 from vnfake.store import Article, ImportReport, Label, Provenance
-from vnfake.store.artefact import sha256
+from vnfake.store.artefact import MALFORMED, MANIFEST, sha256
 
 FORMAT = 1
-MANIFEST, CHECKSUMS = "release.json", "SHA256SUMS"
+CHECKSUMS = "SHA256SUMS"
 GUARD = "'"  # before a spreadsheet cell that must not be read as a formula
 MARKS = ("content_hash", "assumed_label", "text_withheld")  # no other table has these columns
 
@@ -26,16 +27,25 @@ Restore = Callable[[str, str | None], Article | None]  # finds a text by its has
 def manifest(folder: Path) -> dict[str, Any] | None:
     """What ``release.json`` says, if the folder is a release."""
     try:
-        found = json.loads((folder / MANIFEST).read_bytes())
+        found = json.loads(files.read_bytes(folder / MANIFEST, files.MAX_LINE))
         version = found["vnfake_release"]
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+    except (FileNotFoundError, NotADirectoryError, *MALFORMED):
         return None
     if version != FORMAT:
-        raise VnfakeError(
-            f"{folder} is a release of format {version}, and this vnfake reads format {FORMAT}. "
-            "Upgrade vnfake to open it."
-        )
-    return found
+        raise NewerFormat(folder, version, FORMAT)
+    match found:
+        case {"tables": [_, *_] as names, "imports": [*imports]} if all(
+            isinstance(name, str) and "\0" not in name for name in names
+        ) and all(map(_is_terms, imports)):
+            return found
+    raise VnfakeError(f"{folder / MANIFEST} is damaged. Copy the release again.")
+
+
+def _is_terms(terms: Any) -> bool:
+    match terms:
+        case {"license": str() | None, "citation": str() | None}:
+            return True
+    return False
 
 
 def checksums(folder: Path) -> dict[str, str]:
@@ -47,7 +57,7 @@ def checksums(folder: Path) -> dict[str, str]:
 def tables(folder: Path, about: dict[str, Any]) -> list[Path]:
     """The files that hold a release's articles, once they are known to be as published."""
     recorded = checksums(folder)
-    names = about.get("tables", [])
+    names = about["tables"]
     for name in {
         *names,
         *(name for name in recorded if name.endswith(("_title.txt", "_content.txt"))),
@@ -80,8 +90,9 @@ def read(
         cells = _rejoin(row) if guarded else row.cells
         article = _article(cells, place)
         if stem := cell_text(cells.get("file")):
-            title, text = (_inside(path.parent, f"{stem}_{p}.txt") for p in ("title", "content"))
-            article = replace(article, title=files.read_text(title), text=files.read_text(text))
+            parts = (_inside(path.parent, f"{stem}_{part}.txt") for part in ("title", "content"))
+            title, text = (files.read_text(part, most=files.MAX_LINE) for part in parts)
+            article = replace(article, title=title, text=text)
         if _is_true(cells.get("text_withheld")):
             held = restore and restore(cell_text(cells["content_hash"]), article.url)
             if not held:
@@ -140,6 +151,7 @@ def _is_true(cell: Any) -> bool:
 
 
 def _inside(folder: Path, name: str) -> Path:
-    if ".." in Path(name).parts or Path(name).is_absolute():
+    """Neither a name nor a link may lead out, or a release could make us publish any file."""
+    if "\0" in name or not Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve()):
         raise VnfakeError(f"The release {folder} points outside itself, to {name}. Do not use it.")
     return folder / name

@@ -11,6 +11,7 @@ import json
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -18,8 +19,10 @@ from typing import Any
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.datasets import known_datasets
+from vnfake.ingest.download import fetch
 from vnfake.ingest.folders import natural, walk
 from vnfake.store import Article, ImportReport, Label, outlet
+from vnfake.store.artefact import MALFORMED
 
 MAX_BYTES = 200_000_000  # both of the archive and of the items in it
 LOCAL_COPY = "Copy the repository here by other means, then run `vnfake import FOLDER`."
@@ -48,10 +51,11 @@ def download() -> Files:
     """Fetch the pinned commit (from ``$VNFAKE_VFND_URL`` if set) and check its contents."""
     entry = known_datasets()["vfnd"]
     url = os.environ.get("VNFAKE_VFND_URL") or entry["archive"]
+    fetch(url, archive := io.BytesIO(), MAX_BYTES, LOCAL_COPY)
     try:
-        files = _unpack(_fetch(url))
+        files = _unpack(archive)
         genuine = digest(files) == entry["digest"]
-    except (zipfile.BadZipFile, ValueError):
+    except (*MALFORMED, zlib.error):
         genuine = False
     if not genuine:
         raise VnfakeError(
@@ -72,7 +76,7 @@ def read(files: Files, report: ImportReport) -> Iterator[Article]:
         path = PurePosixPath(name)
         try:
             article = _article(path, json.loads(files[name]))
-        except (ValueError, TypeError, AttributeError, RecursionError):
+        except MALFORMED:
             report.skip("not a VFND item in JSON", path.stem)
             continue
         if not article.text:
@@ -101,25 +105,8 @@ def _article(path: PurePosixPath, item: dict[str, Any]) -> Article:
     )
 
 
-def _fetch(url: str) -> bytes:
-    import httpx
-
-    body = bytearray()
-    try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=30) as response:
-            if response.status_code != httpx.codes.OK:
-                raise VnfakeError(f"{url} answered {response.status_code}. {LOCAL_COPY}")
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > MAX_BYTES:
-                    raise ValueError("too large")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise VnfakeError(f"Could not download VFND from {url} ({error}). {LOCAL_COPY}") from error
-    return bytes(body)
-
-
-def _unpack(body: bytes) -> Files:
-    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+def _unpack(body: io.BytesIO) -> Files:
+    with zipfile.ZipFile(body) as archive:
         members = {
             match[1]: member
             for member in archive.infolist()

@@ -10,8 +10,9 @@ log-odds). Aiming at a plain 0.5 would ask too little about the commoner class. 
 import heapq
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.special import log_expit, logit
+
+from vnfake.graph.links import links
 
 CENTRALITY = 0.3
 COVERED = 0.75
@@ -33,10 +34,10 @@ def pick(
     ``indices`` holds each node's neighbours. Nodes with none, and near-copies of ``labelled``
     nodes, come last.
     """
-    links = _links(indices[:, :DEPTH])
-    degree = np.diff(links.indptr)
+    adjacency = links(indices[:, :DEPTH])
+    degree = np.diff(adjacency.indptr)
 
-    worth = CENTRALITY * np.log1p(degree) + np.log(COVERED) * (links @ labelled.astype(float))
+    worth = CENTRALITY * np.log1p(degree) + np.log(COVERED) * (adjacency @ labelled.astype(float))
     if p_fake is not None:
         p = np.clip(p_fake.astype(float), 1e-9, 1 - 1e-9)
         odds = logit(p) - logit(p.mean()) / 2
@@ -52,11 +53,6 @@ def pick(
             heapq.heappush(waiting, (-worth[row], row))
         elif groups[row] not in picked:
             picked[groups[row]] = row
-            worth[links.indices[links.indptr[row] : links.indptr[row + 1]]] += np.log(COVERED)
+            start, stop = adjacency.indptr[row : row + 2]
+            worth[adjacency.indices[start:stop]] += np.log(COVERED)
     return list(picked.values())
-
-
-def _links(indices: np.ndarray) -> sp.csr_matrix:
-    rows, ranks = np.nonzero(indices >= 0)
-    one_way = sp.csr_matrix((np.ones(len(rows)), (rows, indices[rows, ranks])), (len(indices),) * 2)
-    return one_way.maximum(one_way.T)

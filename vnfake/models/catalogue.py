@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from sklearn.semi_supervised import LabelSpreading
 
+from vnfake.graph.links import links
 from vnfake.models import gcn, paper
 from vnfake.models.fitted import Fitted
 from vnfake.models.nodes import Nodes, Supervision
-from vnfake.models.propagation import edges
 from vnfake.models.text_baselines import TextFeatures, classify
 
 VOTE_DEPTH = 30  # how many nearest articles the vote looks through for labelled ones
@@ -59,8 +59,7 @@ def vote(nodes: Nodes, task: Supervision, k: int) -> np.ndarray:
 
 def spread(nodes: Nodes, task: Supervision) -> np.ndarray:
     """Label spreading (Zhou et al., 2004). The majority answers where no label reaches."""
-    one_way = edges(nodes.indices, np.ones(nodes.indices.shape), len(nodes))
-    model = LabelSpreading(lambda *_: one_way.maximum(one_way.T), alpha=0.8, max_iter=500)
+    model = LabelSpreading(lambda *_: links(nodes.indices), alpha=0.8, max_iter=500)
     shares = model.fit(np.zeros((len(nodes), 1)), task.y).label_distributions_
     return np.where(shares.any(axis=1), shares[:, 1], majority(nodes, task))
 

@@ -1,5 +1,6 @@
 """Vectors for texts from a Hugging Face encoder."""
 
+import json
 import logging
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -9,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import VnfakeError, require_extra
 from vnfake.progress import track
 from vnfake.store.cache import cached
 
 MAX_TOKENS = 256  # in one chunk; PhoBERT takes no more, and attention is quadratic
+_DATA = (".safetensors", ".json", ".txt", ".codes", ".model")
 _TEXTS_AT_ONCE = 256
 _TOKENS_AT_ONCE = 4096
 
@@ -41,6 +43,22 @@ def encode(
     recipe = f"encode 1, {name}, {_revision(name)}"
     rows = cached(cache_file, recipe, texts, compute) if cache_file else compute(list(texts))
     return np.stack([np.frombuffer(row, "<f4") for row in rows])
+
+
+def save(name: str, folder: Path) -> None:
+    """Write the encoder as plain data: safetensors, its configuration and its vocabulary."""
+    for part in _load(name, "cpu"):
+        part.save_pretrained(folder)
+
+
+def check_saved(folder: Path) -> None:
+    """Raise ValueError unless the folder is as ``save`` writes it, and leads nowhere else."""
+    for path in folder.iterdir():
+        if path.suffix not in _DATA or path.name.startswith("adapter") or path.is_symlink():
+            raise ValueError(f"its encoder holds {path.name}")
+    settings = json.loads((folder / "config.json").read_bytes())
+    if loaders := settings.keys() & {"quantization_config", "transformers_weights"}:
+        raise ValueError(f"its encoder asks for {min(loaders)}")
 
 
 def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
@@ -84,15 +102,15 @@ def _config(name: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _load(name: str, device: str) -> tuple[Any, Any]:
-    model = _pretrained("AutoModel", name, dtype="float32")
+    # A configuration may name attention code on the hub, which transformers would fetch and run.
+    model = _pretrained("AutoModel", name, dtype="float32", attn_implementation=None)
     return _pretrained("AutoTokenizer", name), model.to(device).eval()
 
 
 def _pretrained(kind: str, name: str, **options: Any) -> Any:
-    try:
-        import transformers
-    except ImportError:
-        raise VnfakeError('Encoders need an extra: pip install ".[encoders]" in a clone.') from None
+    require_extra("encoders", "transformers")
+    import transformers
+
     transformers.logging.set_verbosity(logging.ERROR)
     transformers.logging.disable_progress_bar()
     try:

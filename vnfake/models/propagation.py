@@ -11,18 +11,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 import torch
+
+from vnfake.graph.links import links
 
 # Takes a layer's number and its nodes x ... states, and returns Â times them.
 Propagate = Callable[[int, torch.Tensor], torch.Tensor]
-
-
-def edges(indices: np.ndarray, weights: np.ndarray, columns: int) -> sp.csr_matrix:
-    """One-way edges from each row's neighbours."""
-    rows, ranks = np.nonzero(indices >= 0)
-    entries = (weights[rows, ranks], (rows, indices[rows, ranks]))
-    return sp.csr_matrix(entries, (len(indices), columns))
 
 
 class OverGraph:
@@ -31,9 +25,7 @@ class OverGraph:
     def __init__(self, indices: np.ndarray, weights: np.ndarray, device: torch.device) -> None:
         from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-        count = len(indices)
-        one_way = edges(indices, weights, count)
-        both = one_way.maximum(one_way.T).tocoo()
+        count, both = len(indices), links(indices, weights).tocoo()
         self.degrees = 1 + np.asarray(both.sum(axis=1)).ravel()
         pairs = torch.from_numpy(np.stack(both.coords).astype(np.int64))
         pairs, values = gcn_norm(pairs, torch.from_numpy(both.data).float(), count)

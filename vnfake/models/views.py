@@ -16,6 +16,7 @@ from vnfake.models import metadata
 from vnfake.models.fitted import Arrays, nest, part
 from vnfake.models.nodes import Nodes
 from vnfake.text import ngrams, style
+from vnfake.text.lexicon import inverse_document_frequency
 
 SHARES = {
     "syllables": 0.4,
@@ -103,7 +104,7 @@ def fit_views(nodes: Nodes) -> tuple[Arrays, Features]:
     for name, present in _sparse_views(nodes):
         holding = np.bincount(present.indices, minlength=present.shape[1])
         kept = np.flatnonzero(holding > 1)
-        rarity = np.log((1 + len(nodes)) / (1 + np.append(holding[kept], 1))) + 1
+        rarity = inverse_document_frequency(np.append(holding[kept], 1), len(nodes))
         own = {"kept": kept.astype(np.int32), "rarity": rarity.astype(np.float32)}
         view = _weigh(present, own)
         mean = np.asarray(view.mean(axis=0)).ravel() if len(kept) else np.zeros(0)

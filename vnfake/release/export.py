@@ -9,13 +9,14 @@ from typing import Any
 from vnfake import __version__
 from vnfake.graph import load_graph
 from vnfake.graph.graph import METRIC
-from vnfake.ingest.releases import CHECKSUMS, FORMAT, MANIFEST
+from vnfake.ingest.releases import CHECKSUMS, FORMAT
 from vnfake.release import graphs, tables
 from vnfake.release.card import card
 from vnfake.release.contents import SPLITS, Contents, gather
 from vnfake.release.croissant import croissant
 from vnfake.release.folder import file_names, replacing, require_free
 from vnfake.store import Workspace
+from vnfake.store.artefact import MANIFEST
 
 # For each format, the writer of its articles and that of its graph.
 WRITERS = {

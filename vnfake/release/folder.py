@@ -1,6 +1,5 @@
 """The folder of a release: written whole or not at all, and never over someone's own files."""
 
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.releases import CHECKSUMS, checksums, manifest
-from vnfake.store.artefact import sha256
+from vnfake.store.artefact import draft_name, sha256
 
 _LITTER = (".DS_Store", "Thumbs.db")  # left by merely looking at a folder
 
@@ -41,10 +40,8 @@ def require_free(out: Path) -> None:
 def replacing(out: Path) -> Iterator[Path]:
     """Yield a draft folder that gets its checksums and takes the place of ``out`` once complete."""
     out = out.resolve()
-    draft, old = (
-        out.with_name(f".{out.name}.{secrets.token_hex(4)}.{n}") for n in ("draft", "old")
-    )
-    draft.mkdir(parents=True)
+    draft, old = draft_name(out), draft_name(out)
+    draft.mkdir()
     try:
         yield draft
         sums = "".join(f"{sha256(draft / name)}  {name}\n" for name in file_names(draft))

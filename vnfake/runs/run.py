@@ -48,9 +48,8 @@ class Run:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        header, arrays = artefact.load(path, REMEDY)
-        del header["format"]
-        return cls(RunInfo(**header), arrays.pop("p_fake"), arrays)
+        with artefact.loaded(path, REMEDY) as (header, arrays):
+            return cls(RunInfo(**header), arrays.pop("p_fake"), arrays)
 
 
 def run_file(workspace: Workspace, name: str) -> Path:

@@ -4,12 +4,12 @@ Releases and saved models take their definition from here. The text of a post is
 """
 
 import re
-import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from vnfake.store.article import Article, content_key, outlet
+from vnfake.text.language import without_diacritics
 
 _SITES = (
     "facebook.com fb.com fb.me fb.watch fbcdn.net messenger.com instagram.com threads.net "
@@ -40,9 +40,8 @@ def names_account(column: str) -> bool:
     >>> [names_account(name) for name in ("user_name", "Người đăng", "user_followers_count")]
     [True, True, False]
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower().replace("đ", "d")
-    bare = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode()
-    words = " ".join(re.findall("[a-z]+", bare))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", without_diacritics(column))
+    words = " ".join(re.findall("[a-z]+", spaced.lower()))
     return bool(_ACCOUNT.search(words)) and not _MEASURE.search(words)
 
 

@@ -5,13 +5,10 @@ replaced an earlier one, that earlier answer again, with its own person and time
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 from vnfake.store import labels
-from vnfake.store.article import Label
+from vnfake.store.article import Label, Standing
 from vnfake.store.corpus import Corpus
-
-Standing = Literal["fake", "real", "assumed", "disputed", "unlabelled"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,19 +6,23 @@ The header can be read without NumPy, which keeps ``vnfake status`` quick.
 
 from __future__ import annotations
 
+import errno
 import glob
 import hashlib
 import json
+import math
 import os
 import secrets
+import shutil
 import time
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from tokenize import TokenError
+from typing import IO, TYPE_CHECKING, Any, BinaryIO
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import NewerFormat, VnfakeError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,21 +30,28 @@ if TYPE_CHECKING:
 
 VERSION = 1
 ABANDONED_SECONDS = 600
+MANIFEST = "release.json"  # marks a folder as a release
+
+_HEADER = "header.json"
+# What zipfile, json, NumPy and a caller's unpacking raise on bytes that we did not write.
+MALFORMED = (
+    *(zipfile.BadZipFile, EOFError, RuntimeError, TokenError),
+    *(LookupError, ValueError, TypeError, AttributeError, ArithmeticError),
+)
 
 
 class DamagedArtefact(VnfakeError):
-    """The file cannot be read; running its command again replaces it."""
+    """The file cannot be read; running the command ``remedy`` again replaces it."""
+
+    def __init__(self, path: Path, cause: str, remedy: str) -> None:
+        super().__init__(f"{path} is damaged ({cause}). Run `{remedy}` again.")
+        self.cause = f"{path.name}: {cause}"
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of ``path`` only once it is complete and on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for orphan in path.parent.glob(f".{glob.escape(path.name)}.*.draft"):  # left by a kill
-        with suppress(OSError):
-            if time.time() - orphan.stat().st_mtime > ABANDONED_SECONDS:
-                orphan.unlink()
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
+    draft = draft_name(path)
     try:
         with draft.open("wb") as file:
             yield file
@@ -49,6 +60,17 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def draft_name(path: Path) -> Path:
+    """An unused hidden name beside ``path``. Clears away the drafts that a kill left there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for orphan in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.draft"):
+        with suppress(OSError):
+            touched = max(part.stat().st_mtime for part in (orphan, *orphan.glob("**/*")))
+            if time.time() - touched > ABANDONED_SECONDS:
+                (shutil.rmtree if orphan.is_dir() else os.remove)(orphan)
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
 
 
 def sha256(path: Path) -> str:
@@ -61,7 +83,8 @@ def save(path: Path, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
     import numpy as np
 
     with atomic(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("header.json"), json.dumps({"format": VERSION, **header}))
+        about = {"format": VERSION, "arrays": list(arrays), **header}
+        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(about))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -73,30 +96,44 @@ def read_header(path: Path, remedy: str) -> dict[str, Any]:
         return header
 
 
-def load(path: Path, remedy: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    import numpy as np
-
+@contextmanager
+def loaded(path: Path, remedy: str) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+    """The header and the arrays. If the block cannot make sense of them, the file is damaged."""
     with _reading(path, remedy) as (header, archive):
-        names = [name for name in archive.namelist() if name.endswith(".npy")]
-        return header, {
-            name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
-            for name in names
-        }
+        members = {name: archive.getinfo(f"{name}.npy") for name in header.pop("arrays")}
+        yield header, {name: _array(archive.open(m), m.file_size) for name, m in members.items()}
 
 
 @contextmanager
 def _reading(path: Path, remedy: str) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
     try:
         with zipfile.ZipFile(path) as archive:
-            header = json.loads(archive.read("header.json"))
-            if header["format"] != VERSION:
-                raise VnfakeError(
-                    f"{path} has format {header['format']}, and this vnfake reads format "
-                    f"{VERSION}. Upgrade vnfake to open it."
-                )
+            members = archive.infolist()
+            if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+                raise ValueError("it was compressed")
+            if sum(member.file_size for member in members) > path.stat().st_size:
+                raise ValueError("it claims more than its size")
+            header = json.loads(archive.read(_HEADER))
+            if (version := header.pop("format")) != VERSION:
+                raise NewerFormat(path, version, VERSION)
             yield header, archive
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError, NotImplementedError) as error:
-        raise DamagedArtefact(f"{path} is damaged ({error}). Run `{remedy}` again.") from error
+    except (*MALFORMED, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # a seek out of the file
+            raise
+        cause = f"no {error}" if isinstance(error, KeyError) else str(error)
+        raise DamagedArtefact(path, " ".join(cause.split())[:200], remedy) from error
+
+
+def _array(member: IO[bytes], size: int) -> np.ndarray:
+    """An array that fills its member exactly, which also makes zipfile verify the checksum."""
+    import numpy as np
+
+    np.lib.format.read_magic(member)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+    if dtype.kind not in "biuf" or member.tell() + math.prod(shape) * dtype.itemsize != size:
+        raise ValueError("an array is not what it claims to be")
+    member.seek(0)
+    return np.load(member, allow_pickle=False)
 
 
 def pack_strings(strings: list[str]) -> np.ndarray:

@@ -13,6 +13,7 @@ MAX_CHARACTERS = 1_000_000
 
 Label = Literal["real", "fake"]
 LABELS: tuple[Label, Label] = ("real", "fake")  # a label's position is its class number
+Standing = Literal["fake", "real", "assumed", "disputed", "unlabelled"]
 
 _JOINER = re.compile(r"[.:|–—-](?!\d)")  # but 1.5 is not 15, and -5 is not 5
 
@@ -50,6 +51,12 @@ class Article:
     @property
     def checked_label(self) -> Label | None:
         return None if self.assumed else self.label
+
+    @property
+    def standing(self) -> Standing:
+        if self.disputed:
+            return "disputed"
+        return "assumed" if self.assumed else self.label or "unlabelled"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,14 +1,18 @@
 """Costly results for single texts (words, signatures, encodings), kept by content."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from vnfake.store.database import connect, transaction
+from vnfake.store.database import Database, transaction
 
-_SCHEMA = "CREATE TABLE results (key BLOB PRIMARY KEY, value BLOB NOT NULL);"
+_DATABASE = Database(
+    "CREATE TABLE results (key BLOB PRIMARY KEY, value BLOB NOT NULL, crc INTEGER NOT NULL);",
+    version=1,
+    remedy="Delete it: it holds only results that can be computed again.",
+)
 
 
 def cached(
@@ -21,17 +25,21 @@ def cached(
     """One result for each text, computing only those that ``recipe`` has never been run on.
 
     ``recipe`` names the computation and the version of all that affects it. ``compute`` yields
-    results in order. They are stored as they come, so an interrupted run keeps its work.
+    results in order. They are stored as they come, so an interrupted run keeps its work. One
+    that was damaged on disk is computed again.
     """
     keys = [hashlib.sha256(f"{recipe}\0{text}".encode()).digest()[:16] for text in texts]
-    with closing(connect(path, _SCHEMA, 1)) as db:
+    with _DATABASE.open(path) as db:
         found: dict[bytes, bytes] = {}
         for key in keys:
-            found.update(db.execute("SELECT key, value FROM results WHERE key = ?", (key,)))
+            for value, crc in db.execute("SELECT value, crc FROM results WHERE key = ?", (key,)):
+                if isinstance(value, bytes) and zlib.crc32(key + value) == crc:
+                    found[key] = value
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
         results = zip(missing, compute(list(missing.values())) if missing else (), strict=True)
         while batch := list(islice(results, commit_every)):
             with transaction(db):
-                db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", batch)
+                rows = ((key, value, zlib.crc32(key + value)) for key, value in batch)
+                db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
             found.update(batch)
     return [found[key] for key in keys]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Any, Self
 from vnfake.errors import VnfakeError
 from vnfake.store import labels, removal, schema
 from vnfake.store.article import Article, Label, Provenance
-from vnfake.store.database import connect, transaction
+from vnfake.store.database import transaction
 from vnfake.store.intake import DETAILS, Intake
 from vnfake.store.origins import Origin, origins
 from vnfake.store.report import ImportReport
@@ -45,13 +46,14 @@ class Corpus:
     """A connection to the corpus, for one thread. Use it in a ``with`` block."""
 
     def __init__(self, path: Path) -> None:
-        self._db = connect(path, schema.SCHEMA, schema.VERSION)
+        self._path, self._opened = path, schema.DATABASE.open(path)
 
     def __enter__(self) -> Self:
+        self._db = self._opened.__enter__()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._db.close()
+    def __exit__(self, *failure: Any) -> None:
+        self._opened.__exit__(*failure)
 
     def transaction(self) -> AbstractContextManager[None]:
         """Make several writes succeed or fail as one."""
@@ -63,7 +65,7 @@ class Corpus:
 
     def add(self, articles: Iterable[Article], report: ImportReport) -> None:
         """Store the articles of ``report.provenance``: all of them, or none if anything fails."""
-        with self.transaction():
+        with schema.DATABASE.blamed(self._path), self.transaction():
             intake = Intake(self._db, report)
             for article in articles:
                 intake.add(article)
@@ -91,7 +93,8 @@ class Corpus:
         """The article with this ``content_key``, else the first that was found at this URL."""
         by_key = self._select("WHERE key = ?", key)
         by_url = self._select("WHERE seq = (SELECT min(article) FROM copies WHERE url = ?)", url)
-        return next(by_key, None) or next(by_url, None)
+        with schema.DATABASE.blamed(self._path):  # a crawl has its own database open too
+            return next(by_key, None) or next(by_url, None)
 
     def copies(self, id_: str) -> list[Copy]:
         rows = self._db.execute(
@@ -166,7 +169,10 @@ def _article(copies: list[tuple[Any, ...]]) -> Article:
     details: dict[str, Any] = {}
     metadata: dict[str, Any] = {}
     for copy in reversed(copies):
-        metadata |= json.loads(copy[7] or "{}")
+        try:
+            metadata |= json.loads(copy[7] or "{}")
+        except (ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError(f"the metadata of {id_} is not JSON") from error
         details |= {name: value for name, value in zip(DETAILS, copy[8:], strict=True) if value}
     return Article(
         id=id_,

@@ -1,8 +1,8 @@
 """The corpus's tables. A change here needs a new version and a migration."""
 
-VERSION = 1
+from vnfake.store.database import RESTORE, Database
 
-SCHEMA = """
+_SCHEMA = """
 CREATE TABLE imports (
     id        INTEGER PRIMARY KEY,
     key       TEXT NOT NULL UNIQUE,
@@ -63,3 +63,5 @@ CREATE TABLE labels (
 CREATE INDEX labels_by_article ON labels (article);
 CREATE INDEX labels_by_copy ON labels (copy);
 """
+
+DATABASE = Database(_SCHEMA, 1, RESTORE)

@@ -1,6 +1,8 @@
 """The folder that holds all of a project's state."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -45,6 +47,20 @@ class Workspace:
         if not create:
             self.require_articles()
         return Corpus(self.corpus_file)
+
+    @contextmanager
+    def alone(self, command: str) -> Iterator[None]:
+        """Refuse to run the block while another process runs the same command here."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.path / f".{command}.lock").acquire(blocking=False)
+        except Timeout:
+            raise VnfakeError(
+                f"Another `vnfake {command}` is running in {self.path}. Wait for it to end."
+            ) from None
+        with held:
+            yield
 
     def require_articles(self) -> None:
         if self.is_empty():

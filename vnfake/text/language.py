@@ -30,9 +30,9 @@ def spelling(text: str) -> Spelling:
 
 
 def without_diacritics(text: str) -> str:
-    """``Đà Nẵng`` becomes ``Da Nang``."""
-    bare = _MARKS.sub("", unicodedata.normalize("NFD", text))
-    return bare.replace("đ", "d").replace("Đ", "D")
+    """``Đà Nẵng`` becomes ``Da Nang``, even if its Đ was typed as an eth."""
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text))
+    return bare.replace("đ", "d").replace("Đ", "D").replace("ð", "d").replace("Ð", "D")
 
 
 @lru_cache(maxsize=2**15)

@@ -88,10 +88,9 @@ class Lexicon:
         return _shares(counts) @ self.vectors
 
 
-def inverse_document_frequency(counts: sp.csr_matrix) -> np.ndarray:
-    """ln((1 + texts) / (1 + texts with the word)) + 1."""
-    holding = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log((1 + counts.shape[0]) / (1 + holding)) + 1
+def inverse_document_frequency(holding: np.ndarray, texts: int) -> np.ndarray:
+    """The weight of each term that ``holding`` of the texts hold."""
+    return np.log((1 + texts) / (1 + holding)) + 1
 
 
 def _shares(matrix: sp.csr_matrix) -> sp.csr_matrix:

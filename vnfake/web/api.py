@@ -8,11 +8,11 @@ from vnfake import labelling
 from vnfake.labelling import Answer, Suggestion
 from vnfake.labelling.queue import COUNT, readable
 from vnfake.store import Article
-from vnfake.store.answers import Standing
+from vnfake.store.article import Standing
 from vnfake.store.status import status as read_status
 from vnfake.web import marks, shapes
 from vnfake.web.desk import Desk, NotReady, Training
-from vnfake.web.neighborhood import Neighborhood, standing
+from vnfake.web.neighborhood import Neighborhood
 from vnfake.web.neighborhood import neighborhood as lay_out
 
 PAGE = 20
@@ -97,7 +97,7 @@ def search(
         ids = [id_ for id_ in matches if id_ in standings and only in (None, standings[id_])]
         articles = [readable(book.article(id_)) for id_ in ids[offset : offset + count]]
     hits = [
-        shapes.Hit(a.id, a.title, marks.excerpt(a.text, q), standing(a), a.source, a.published)
+        shapes.Hit(a.id, a.title, marks.excerpt(a.text, q), a.standing, a.source, a.published)
         for a in articles
     ]
     return shapes.Found(len(ids), hits)
@@ -110,7 +110,7 @@ def article(desk: TheDesk, id: str) -> shapes.ArticleView:
     with desk.book() as book:
         events = book.label_history(id)
     given = [shapes.LabelGiven(e.label, e.assumed, e.origin, e.at) for e in events]
-    return shapes.ArticleView(id, a.title, a.text, standing(a), a.source, a.url, a.published, given)
+    return shapes.ArticleView(id, a.title, a.text, a.standing, a.source, a.url, a.published, given)
 
 
 @router.get("/neighborhood")

@@ -1,6 +1,5 @@
 """The application: pages, API, static files, and how failures are answered."""
 
-import sqlite3
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -12,6 +11,7 @@ from starlette.exceptions import HTTPException
 from vnfake import __version__
 from vnfake.check.verdict import CAVEAT
 from vnfake.errors import VnfakeError
+from vnfake.store.database import DatabaseFailure
 from vnfake.web import api, pages
 from vnfake.web.desk import Desk, NotReady, UnknownArticle
 from vnfake.web.guard import Guard
@@ -34,7 +34,7 @@ def create_app(desk: Desk) -> FastAPI:
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard)
-    for kind in (VnfakeError, HTTPException, RequestValidationError, sqlite3.Error, OSError):
+    for kind in (VnfakeError, HTTPException, RequestValidationError, OSError):
         app.add_exception_handler(kind, _failed)
     return app
 
@@ -57,6 +57,8 @@ def _explained(error: Exception) -> tuple[int, str]:
             return 404, str(error)
         case NotReady():
             return 409, str(error)
+        case DatabaseFailure():
+            return 503, str(error)
         case VnfakeError():
             return 400, str(error)
     return 503, f"The workspace failed: {error}. Check its permissions and the free disk space."

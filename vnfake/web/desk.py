@@ -47,10 +47,6 @@ class Desk:
         self._kept: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, Lock] = {}
 
-    @property
-    def report_file(self) -> Path:
-        return self.workspace.path / "report.html"
-
     def book(self) -> AnswerBook:
         return AnswerBook(self.workspace.corpus_file)
 
@@ -77,8 +73,7 @@ class Desk:
 
         def load() -> Checker:
             checker = Checker(self.graph(), self.run() or load_run(self.workspace), lookup)
-            # The first check loads the segmenter and the kernels, and indexes the graph.
-            next(checker.check([Article(text=" ".join(checker.graph.lexicon.words[:50]))]))
+            checker.warm_up()
             return checker
 
         return self._keep("checker", self._run_stamp(), load)

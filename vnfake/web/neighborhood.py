@@ -9,7 +9,7 @@ import numpy as np
 from vnfake.check.checker import headline
 from vnfake.graph import Graph
 from vnfake.store import Article
-from vnfake.store.answers import Standing
+from vnfake.store.article import Standing
 
 FIRST_RING = 10
 BRANCHES = 4  # of each first-ring article
@@ -39,12 +39,6 @@ class Neighborhood:
     links: list[tuple[int, int]]
 
 
-def standing(article: Article) -> Standing:
-    if article.disputed:
-        return "disputed"
-    return "assumed" if article.assumed else article.label or "unlabelled"
-
-
 def neighborhood(graph: Graph, id_: str, lookup: Callable[[str], Article]) -> Neighborhood:
     centre = graph.ids.index(id_)
     first = _linked(graph, centre)[:FIRST_RING]
@@ -62,7 +56,7 @@ def neighborhood(graph: Graph, id_: str, lookup: Callable[[str], Article]) -> Ne
         article = lookup(graph.ids[row])
         x, y = (round(RADII[ring] * side, 4) for side in (math.sin(angle), -math.cos(angle)))
         nodes.append(
-            Node(article.id, headline(article), standing(article), ring, round(distance, 6), x, y)
+            Node(article.id, headline(article), article.standing, ring, round(distance, 6), x, y)
         )
     position = {row: n for n, row in enumerate(places)}
     pairs = {

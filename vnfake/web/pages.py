@@ -13,7 +13,7 @@ from vnfake.crawl.urls import web_url
 from vnfake.labelling.queue import readable
 from vnfake.labelling.recording import person
 from vnfake.store import LABELS
-from vnfake.store.answers import Standing
+from vnfake.store.article import Standing
 from vnfake.web import api, marks, shapes
 from vnfake.web.api import Skipped, TheDesk
 from vnfake.web.desk import Desk, NotReady
@@ -84,15 +84,15 @@ def article_page(request: Request, desk: TheDesk, id: str) -> Response:
 
 @router.get("/report")
 def report_page(request: Request, desk: TheDesk) -> Response:
-    return _page(request, "report", present=desk.report_file.is_file())
+    return _page(request, "report", present=desk.workspace.report_file.is_file())
 
 
 @router.get("/report.html")
 def report_file(desk: TheDesk) -> Response:
-    if not desk.report_file.is_file():
+    if not desk.workspace.report_file.is_file():
         raise HTTPException(404, "There is no report yet. Run `vnfake evaluate`.")
     headers = {"Content-Security-Policy": REPORT_POLICY}
-    return HTMLResponse(desk.report_file.read_bytes(), headers=headers)
+    return HTMLResponse(desk.workspace.report_file.read_bytes(), headers=headers)
 
 
 def problem(request: Request, code: int, detail: str) -> Response:

@@ -2,11 +2,10 @@
 
 import os
 import socket
-from importlib.util import find_spec
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import VnfakeError, require_extra
 from vnfake.store import Workspace
 
 if TYPE_CHECKING:
@@ -22,8 +21,7 @@ class Server:
     """
 
     def __init__(self, workspace: Workspace, port: int, policy: "Policy | None" = None) -> None:
-        if not all(map(find_spec, ("fastapi", "uvicorn"))):
-            raise VnfakeError('The page needs an extra: pip install ".[web]" in a clone.')
+        require_extra("web", "fastapi", "uvicorn")
         workspace.require_articles()
         try:
             self._socket = socket.create_server((HOST, port))

@@ -9,7 +9,7 @@ from vnfake.check.verdict import CAVEAT, Prediction
 from vnfake.crawl.urls import MAX_LENGTH
 from vnfake.labelling.recording import MAX_NAME
 from vnfake.store import Label
-from vnfake.store.answers import Standing
+from vnfake.store.article import Standing
 from vnfake.store.corpus import Counts
 from vnfake.store.status import State
 from vnfake.web.desk import Training

@@ -5,14 +5,10 @@ import click
 from vnfake.commands.fakenewsnet.data import export, import_
 from vnfake.commands.fakenewsnet.learn import compare, drift, train
 from vnfake.commands.fakenewsnet.use import feedback, predict
+from vnfake.commands.options import InWorkingOrder
 
 
-class _InWorkingOrder(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
-@click.group(cls=_InWorkingOrder)
+@click.group(cls=InWorkingOrder)
 def fakenewsnet() -> None:
     """Classify a news item by how it spread.
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vnfake.commands.fakenewsnet.options import data_option
-from vnfake.commands.options import encoding_option
+from vnfake.commands.options import encoding_option, label_value_options
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import Workspace
 
@@ -19,13 +19,7 @@ from vnfake.store import Workspace
     type=click.Choice(["profile", "spacy", "bert", "content"]),
     help="Which of UPFD's feature sets.  [default: profile]",
 )
-@click.option(
-    "--fake-value", "fake_values", metavar="V", multiple=True, help="A label that means fake."
-)
-@click.option(
-    "--real-value", "real_values", metavar="V", multiple=True, help="A label that means real."
-)
-@click.option("--ignore-labels", is_flag=True, help="Leave the tables' labels out.")
+@label_value_options
 @click.option("--month-first/--day-first", default=None, help="How to read 03/04/2024.")
 @encoding_option
 @json_option

@@ -97,6 +97,8 @@ class GraphModel:
     @classmethod
     def unpack(cls, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
         inputs, recipe = Inputs.unpack(header["inputs"], arrays), RECIPES[header["recipe"]]
+        if not 1 <= header["members"] <= recipe.most_members:
+            raise ValueError(f"it claims {header['members']} networks")
         with fitting.seeded(0):
             networks = [recipe.build(len(inputs.names)) for _ in range(header["members"])]
         together = torch.nn.ModuleList(networks).eval()

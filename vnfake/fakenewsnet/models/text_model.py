@@ -12,6 +12,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import normalize as unit_rows
 
 from vnfake.fakenewsnet.items import Item
+from vnfake.text.lexicon import inverse_document_frequency
 from vnfake.text.normalize import normalize
 
 MAX_CHARACTERS = 50_000  # of a text
@@ -47,7 +48,7 @@ class TextModel:
     ) -> Self:
         counts = _count(items)
         columns, holders = np.unique(counts.indices, return_counts=True)
-        idf = np.log((1 + len(items)) / (1 + holders)) + 1
+        idf = inverse_document_frequency(holders, len(items))
         blank = cls(columns, idf, np.empty(0), np.empty(0))
         x = blank._features(counts)
         if calibration is None:

@@ -19,11 +19,11 @@ from vnfake.ingest import files
 from vnfake.ingest.label_values import WORDS
 from vnfake.ingest.tables import cell_text
 from vnfake.progress import track
+from vnfake.store.artefact import MALFORMED
 
 COLUMNS = sorted(PROFILE)
 
 _CONTENT = "news content.json"
-_DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError, OverflowError)
 _SECONDS_A_DAY = 86_400
 
 
@@ -59,7 +59,7 @@ def _draft(folder: Path, remarks: Remarks) -> Draft:
                 item = Item(folder.name, title, text, url, published=published, label=label)
             else:  # `tweets` sorts last, so a tweet's own file replaces the copy in a retweet
                 shares.update({share.id: share for share in _shares(path, content, where)})
-        except _DAMAGE:
+        except MALFORMED:
             remarks.add("not the collector's JSON, so left out", where)
     if shares and not item.text:
         remarks.add(f"{label or 'unlabelled'}, with shares but no text (a dead link?)", place)

@@ -1,6 +1,7 @@
 """A table's cells by the part that they play."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.readers import cells
+from vnfake.fakenewsnet.trees import check_size
 from vnfake.ingest import columns as usual
-from vnfake.ingest.tables import Table, cell_text
+from vnfake.ingest.tables import Row, Table, cell_text
 
 NEWS_ROLES = {
     role: usual.usual_names(role) for role in usual.ROLES if role not in ("author", "category")
@@ -42,8 +44,14 @@ class Columns:
     """A table's cells by role."""
 
     def __init__(self, table: Table, roles: dict[str, list[str]]) -> None:
-        self.table, self.rows = table, list(table.rows())
         self.found = {role: c for role, names in roles.items() if (c := table.find(*names))}
+        self.table, self.rows = table, list[Row]()
+        owner, shares = self.found.get("news"), Counter[str]()
+        for row in table.rows():
+            self.rows.append(row)
+            if owner:
+                shares[news := str(row.cells.get(owner))] += 1
+                check_size(shares[news], table.place(row.line))
 
     def place(self, n: int) -> str:
         return self.table.place(self.rows[n].line)

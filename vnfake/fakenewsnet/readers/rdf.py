@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from vnfake.errors import VnfakeError
+from vnfake.errors import VnfakeError, require_extra
 from vnfake.fakenewsnet.items import SIDES, Item, Remarks, Share
 from vnfake.fakenewsnet.readers.drafts import Draft
 from vnfake.ingest import files
@@ -16,7 +16,6 @@ from vnfake.ingest.folders import natural
 from vnfake.ingest.label_values import WORDS
 
 SYNTAXES = {".nt": "application/n-triples", ".ttl": "text/turtle"}
-INSTALL_HINT = 'RDF needs an extra: pip install ".[rdf]" in a clone.'
 
 _TERM, _PROFILE = "urn:vnfake:term:", "urn:vnfake:profile:"
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -50,10 +49,9 @@ def read(path: Path, remarks: Remarks) -> tuple[list[Draft], list[str]]:
 
 
 def _triples(path: Path) -> Iterator[tuple[str, str, str]]:
-    try:
-        import pyoxigraph
-    except ImportError:
-        raise VnfakeError(INSTALL_HINT) from None
+    require_extra("rdf", "pyoxigraph")
+    import pyoxigraph
+
     with files.open_bytes(path) as file:
         try:
             for triple in pyoxigraph.parse(file, SYNTAXES[files.plain_name(path).suffix.lower()]):

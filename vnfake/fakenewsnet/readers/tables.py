@@ -19,6 +19,7 @@ from vnfake.fakenewsnet.readers.columns import (
 )
 from vnfake.fakenewsnet.readers.drafts import Draft
 from vnfake.fakenewsnet.readers.shares import read_shares
+from vnfake.fakenewsnet.trees import MAX_SHARES, check_size
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
 from vnfake.ingest.options import ImportOptions
@@ -104,7 +105,8 @@ def _labels(given: Columns, options: TableOptions) -> list[Label | None]:
 
 
 def _tweets(cell: str, place: str, remarks: Remarks) -> list[Share]:
-    ids = re.findall(r"[^\s,;]+", cell)
+    ids = [id_ for id_ in re.split(r"[\s,;]+", cell, maxsplit=MAX_SHARES + 1) if id_]
+    check_size(len(ids), place)
     good = [id_ for id_ in ids if id_.isdecimal() and len(id_) <= 19]
     if len(good) < len(ids):
         remarks.add("tweet ids that are not whole numbers, so left out", place)

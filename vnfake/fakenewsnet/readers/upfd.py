@@ -17,8 +17,9 @@ import scipy.sparse as sp
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
 from vnfake.fakenewsnet.readers.drafts import Draft, assemble
-from vnfake.progress import track
+from vnfake.ingest.download import fetch
 from vnfake.store import LABELS
+from vnfake.store.artefact import MALFORMED
 
 NAMES = ("politifact", "gossipcop")
 FEATURES = ("profile", "spacy", "bert", "content")
@@ -28,7 +29,7 @@ MAX_BYTES = 8_000_000_000  # both of the archive and of what it unpacks to
 _SPLITS = {"train_idx.npy": "train", "val_idx.npy": "validation", "test_idx.npy": "test"}
 _STRUCTURE = (MARKER, "graph_labels.npy", "A.txt", *_SPLITS)
 _FEATURE_FILES = {feature: f"new_{feature}_feature.npz" for feature in FEATURES}
-_DAMAGE = (ValueError, KeyError, IndexError, EOFError, TypeError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (*MALFORMED, zlib.error)
 _LOCAL_COPY = "Fetch it by other means, unpack it, and run `vnfake fakenewsnet import FOLDER`."
 
 
@@ -93,11 +94,12 @@ def download(name: str, feature: str | None, cache: Path, remarks: Remarks) -> D
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, prefix=".draft") as scratch:
         archive, raw = Path(scratch, "data.zip"), Path(scratch, name)
-        _fetch(url, archive)
+        with archive.open("wb") as file:
+            fetch(url, file, MAX_BYTES, _LOCAL_COPY)
         try:
             _unpack(archive, raw)
             dataset = read(raw, feature, remarks)
-        except (VnfakeError, RuntimeError, *_DAMAGE) as error:
+        except (VnfakeError, *_DAMAGE) as error:
             raise VnfakeError(
                 f"What came from {url} is not UPFD with that feature set (Google Drive often "
                 f"sends a warning page instead), so nothing was kept. {_LOCAL_COPY}"
@@ -112,22 +114,6 @@ def _address(name: str) -> str:
     from torch_geometric.datasets import UPFD
 
     return f"https://drive.usercontent.google.com/download?id={UPFD.file_ids[name]}&confirm=t"
-
-
-def _fetch(url: str, archive: Path) -> None:
-    import httpx
-
-    try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=60) as response:
-            if response.status_code != httpx.codes.OK:
-                raise VnfakeError(f"{url} answered {response.status_code}. {_LOCAL_COPY}")
-            with archive.open("wb") as file, track("Downloading UPFD (bytes)", None) as advance:
-                for chunk in response.iter_bytes():
-                    advance(file.write(chunk))
-                    if file.tell() > MAX_BYTES:
-                        raise VnfakeError(f"{url} sent over {MAX_BYTES:,} bytes. {_LOCAL_COPY}")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise VnfakeError(f"Could not download {url} ({error}). {_LOCAL_COPY}") from error
 
 
 def _unpack(archive: Path, raw: Path) -> None:

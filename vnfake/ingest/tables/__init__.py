@@ -1,6 +1,6 @@
 """The rows of a table file, with line numbers. Nothing here knows what an article is.
 
-table = read_table(Path("labels.csv"), expected={"id", "label"})
+(table,) = read_tables(Path("labels.csv"), expected={"id", "label"})
 column = table.find("label", "nhãn")
 for line, cells in table.rows():
     print(line, cell_text(cells.get(column)))
@@ -14,7 +14,7 @@ from vnfake.ingest.files import plain_name
 from vnfake.ingest.tables import binary, delimited, records
 from vnfake.ingest.tables.table import Row, Table, cell_text, fold
 
-__all__ = ["SUFFIXES", "Row", "Table", "cell_text", "fold", "read_table", "read_tables"]
+__all__ = ["SUFFIXES", "Row", "Table", "cell_text", "fold", "read_tables"]
 
 _DELIMITED = (".csv", ".tsv", ".tab")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -43,12 +43,4 @@ def read_tables(
     raise VnfakeError(
         f"{path} is not a kind of file that vnfake reads. A table's name ends in one of "
         f"{', '.join(SUFFIXES)}."
-    )
-
-
-def read_table(path: Path, expected: Collection[str] = (), encoding: str | None = None) -> Table:
-    """The table in a file. Of a workbook's sheets, the first with the most expected columns."""
-    return max(
-        read_tables(path, expected, encoding),
-        key=lambda table: sum(table.find(name) is not None for name in expected),
     )

@@ -10,36 +10,48 @@ from typing import Any
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest import files
-from vnfake.ingest.tables.table import HEAD, Row, Table, column_names, find_header, name_cells
+from vnfake.ingest.tables.table import (
+    HEAD,
+    Cells,
+    Row,
+    Table,
+    column_names,
+    find_header,
+    name_cells,
+)
+
+_BATCH = 16  # rows
+_VALUE_BYTES = 8  # what a value takes in memory, though a long run of one takes none on disk
 
 
 def read_workbook(path: Path, expected: frozenset[str]) -> list[Table]:
     """A table for each visible sheet. A formula gives the value that was saved with it."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     data = io.BytesIO(files.read_bytes(path))
     try:
         if zipfile.is_zipfile(data):
             unpacked = sum(member.file_size for member in zipfile.ZipFile(data).infolist())
+            files.check_unpacked(path, unpacked)
             if unpacked > 2 * files.MAX_WHOLE:
                 raise VnfakeError(f"{path} unpacks to {unpacked:,} bytes. Save it as CSV.")
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+        grids = {
+            sheet.name: _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=False))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (VnfakeError, KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust core is no Exception
         raise VnfakeError(
             f"{path} is not a workbook that can be read ({error}). Save it again as .xlsx, "
             "without a password."
         ) from error
-    grids = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     used = {sheet: grid for sheet, grid in grids.items() if grid} or {"": []}
     tables = []
-    for sheet, grid in used.items():
-        rows = list(enumerate(grid, 1))
+    for sheet, rows in used.items():
         header = find_header(rows[:HEAD], expected)
         name = f"{path.name} [{sheet}]" if len(used) > 1 else path.name
         records = partial(name_cells, header, rows)
@@ -47,13 +59,25 @@ def read_workbook(path: Path, expected: frozenset[str]) -> list[Table]:
     return tables
 
 
+def _rows(sheet: Any) -> list[Cells]:
+    """The rows that hold something; a stray cell may lie a million rows below the others."""
+    rows = enumerate(sheet.iter_rows() if sheet.start else (), 1)
+    return [(number, cells) for number, cells in rows if cells.count("") < len(cells)]
+
+
 def read_parquet(path: Path) -> Table:
     def records() -> Iterator[Row]:
         with _parquet(path) as file:
-            rows = (cells for batch in file.iter_batches(512) for cells in batch.to_pylist())
-            yield from (Row(number, cells) for number, cells in enumerate(rows, 1))
+            number = size = 0
+            for batch in file.iter_batches(_BATCH):  # a dictionary can repeat one long value
+                files.check_unpacked(path, size := size + batch.nbytes)
+                for cells in batch.to_pylist():
+                    yield Row(number := number + 1, cells)
 
     with _parquet(path) as file:
+        groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+        values = sum(g.column(n).num_values for g in groups for n in range(g.num_columns))
+        files.check_unpacked(path, sum(g.total_byte_size for g in groups) + _VALUE_BYTES * values)
         return Table(path.name, file.schema_arrow.names, records, "row")
 
 

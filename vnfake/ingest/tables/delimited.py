@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from vnfake.errors import VnfakeError
 from vnfake.ingest import files
 from vnfake.ingest.tables.table import (
     HEAD,
@@ -19,6 +20,7 @@ from vnfake.ingest.tables.table import (
 )
 
 SEPARATORS = ",;\t|"
+MOST_REREADS = 20  # of the average line, in search of where broken rows end
 
 
 def read(path: Path, expected: frozenset[str], encoding: str | None) -> Table:
@@ -44,6 +46,7 @@ def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Cel
     source = enumerate(lines, 1)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    reread = 0
 
     def take() -> str | None:
         numbered = again.popleft() if again else next(source, None)
@@ -62,6 +65,12 @@ def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Cel
             return
         except csv.Error:
             number, line = taken[0]
+            reread += len(taken) - 1
+            if reread > MOST_REREADS * max(taken[-1][0], 10_000):
+                raise VnfakeError(
+                    f'By line {number}, too many quotes (") are not closed to tell the rows apart. '
+                    "Save the table again from the program that made it."
+                ) from None
             again.extendleft(reversed(taken[1:]))
             taken.clear()
             # Tab-separated files are often written with no quoting, so their quotes are text.

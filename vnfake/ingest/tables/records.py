@@ -53,7 +53,11 @@ def _items(document: Any) -> list[Any]:
             return document[name]
     values = list(document.values())
     if _all(dict, values) and all(map(str.isdigit, values[0])):
-        return [{name: cells.get(n) for name, cells in document.items()} for n in values[0]]
+        rows: dict[str, dict[str, Any]] = {}
+        for name, cells in document.items():
+            for n, cell in cells.items():
+                rows.setdefault(n, {})[name] = cell
+        return list(rows.values())
     if _all(dict, values):
         return [{"id": key, **item} for key, item in document.items()]
     if _all(list, values) and len(set(map(len, values))) == 1:

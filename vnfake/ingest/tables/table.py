@@ -1,17 +1,18 @@
 """What every kind of table file is read into."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vnfake.errors import VnfakeError
+from vnfake.text.language import without_diacritics
 from vnfake.text.normalize import tidy
 
 HEAD = 40  # the header is looked for in this many rows
 MAX_NAME = 100
+MAX_COLUMNS = 16_384  # as many as Excel has
 
 _SPREADSHEET_ERRORS = frozenset(("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"))
 
@@ -40,6 +41,12 @@ class Table:
     records: Callable[[], Iterator[Row | Broken]]
     unit: str = "line"
     sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.columns) > MAX_COLUMNS:
+            raise VnfakeError(
+                f"{self.name} has over {MAX_COLUMNS:,} columns. Save it with one article to a row."
+            )
 
     def find(self, *names: str) -> str | None:
         """The first of ``names`` that is a column, whatever its case, accents or punctuation."""
@@ -75,8 +82,7 @@ class BrokenRows(VnfakeError):
 
 def fold(name: str) -> str:
     """What the spellings of a name share: ``Tiêu đề`` and ``tieu_de`` both give ``tieude``."""
-    letters = unicodedata.normalize("NFKD", name).lower().translate({0x111: "d", 0xF0: "d"})
-    return re.sub(r"[\W_]", "", letters)
+    return re.sub(r"[\W_]", "", without_diacritics(name).lower())
 
 
 def cell_text(value: Any) -> str:
@@ -97,7 +103,10 @@ def filled(cell: Any) -> bool:
 
 def header_rank(cells: Sequence[Any], expected: frozenset[str]) -> int:
     """How many expected names a row holds."""
-    return len({fold(c) for c in cells if isinstance(c, str) and len(c) <= MAX_NAME} & expected)
+    names = (
+        cell for cell in cells[:MAX_COLUMNS] if isinstance(cell, str) and len(cell) <= MAX_NAME
+    )
+    return len(expected.intersection(map(fold, names)))
 
 
 def find_header(head: Sequence[Cells], expected: frozenset[str]) -> Cells:
@@ -113,13 +122,12 @@ def find_header(head: Sequence[Cells], expected: frozenset[str]) -> Cells:
 
 def column_names(header: Sequence[Any]) -> list[str]:
     """A name for each column. Twins get trailing spaces, so that both still answer to the name."""
-    names: dict[str, None] = {}
-    for number, cell in enumerate(header, 1):
+    names, twins = [], Counter[str]()
+    for number, cell in enumerate(header[: MAX_COLUMNS + 1], 1):
         name = cell_text(cell) or f"column {number}"
-        while name in names:
-            name += " "
-        names[name] = None
-    return list(names)
+        names.append(name + " " * twins[name])
+        twins[name] += 1
+    return names
 
 
 def name_cells(header: Cells, rows: Iterable[Cells | Broken]) -> Iterator[Row | Broken]:
