@@ -37,7 +37,10 @@ def test_copies_merge_and_keep_every_source(corpus):
     assert list(corpus.articles()) == [
         Article(id="a", text="Phú Quốc", url="https://a.example/1", author="Lan")
     ]
-    assert [copy.url[8] for copy in corpus.copies("a")] == ["a", "b"]
+    assert [(origin.name, size) for origin, size in corpus.imports().items()] == [
+        ("one", 1),
+        ("two", 1),
+    ]
     assert corpus.find("", "https://b.example/1") == corpus.find(content_key(decomposed))
 
 

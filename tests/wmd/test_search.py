@@ -181,6 +181,20 @@ def test_float32_weights_and_very_unequal_sizes():
     np.testing.assert_allclose(found, ot.emd2([], [], cdist(vectors[:5], vectors[5:])))
 
 
+def test_pot_never_gets_a_padded_cost_or_an_empty_bin(monkeypatch):
+    weights, vectors = corpus(6, 20, 300, 60)
+    weights.data[weights.indptr[:-1][np.diff(weights.indptr) > 1]] = 0  # stored, not absent
+    weights.data /= np.repeat(weights.sum(axis=1).A1, np.diff(weights.indptr))
+    calls = []
+    for name, at in (("emd_c", 2), ("emd_c_sparse", 4)):
+        solver = getattr(transport, name)
+        spy = lambda *a, solver=solver, at=at: calls.append((*a[:2], a[at])) or solver(*a)  # noqa: E731
+        monkeypatch.setattr(transport, name, spy)
+    assert_exact(weights, vectors, 3)
+    assert min(min(b.min(), a.min()) for b, a, _ in calls) > 0
+    assert max(costs.max() for *_, costs in calls) <= 2 * cdist(vectors, vectors).max()
+
+
 def test_useless_potentials_still_give_the_optimum():
     rng = np.random.default_rng(0)
     vectors, b, a = rng.random((130, 5)), rng.dirichlet([0.3] * 60), rng.dirichlet([0.3] * 70)

@@ -13,7 +13,7 @@ from vnfake.evaluation.compare import Comparison, Plan, compare
 from vnfake.evaluation.figures import training_curves
 from vnfake.evaluation.study import Study
 from vnfake.store import Workspace
-from vnfake.store.artefact import atomic
+from vnfake.store.drafts import atomic
 
 
 def evaluate(workspace: Workspace, plan: Plan, report: Path | None = None) -> Comparison:

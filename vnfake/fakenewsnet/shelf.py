@@ -21,6 +21,7 @@ from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.store import Workspace, artefact
 from vnfake.store.artefact import sha256
+from vnfake.store.drafts import atomic
 
 IMPORT = "vnfake fakenewsnet import"
 TRAIN = "vnfake fakenewsnet train"
@@ -117,7 +118,7 @@ class Shelf:
 
 
 def mark_latest(path: Path) -> None:
-    with artefact.atomic(path.with_name(".latest")) as file:
+    with atomic(path.with_name(".latest")) as file:
         file.write(path.stem.encode())
 
 

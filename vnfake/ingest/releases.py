@@ -14,7 +14,7 @@ from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
 from vnfake.store import Article, ImportReport, Label, Provenance
-from vnfake.store.artefact import MALFORMED, MANIFEST, sha256
+from vnfake.store.artefact import MANIFEST, sha256
 
 FORMAT = 1
 CHECKSUMS = "SHA256SUMS"
@@ -29,8 +29,12 @@ def manifest(folder: Path) -> dict[str, Any] | None:
     try:
         found = json.loads(files.read_bytes(folder / MANIFEST, files.MAX_LINE))
         version = found["vnfake_release"]
-    except (FileNotFoundError, NotADirectoryError, *MALFORMED):
+    except (FileNotFoundError, NotADirectoryError, LookupError, TypeError):
         return None
+    except (ValueError, RecursionError):
+        if not (folder / CHECKSUMS).exists():
+            return None
+        found, version = None, FORMAT
     if version != FORMAT:
         raise NewerFormat(folder, version, FORMAT)
     match found:
@@ -59,6 +63,7 @@ def tables(folder: Path, about: dict[str, Any]) -> list[Path]:
     recorded = checksums(folder)
     names = about["tables"]
     for name in {
+        MANIFEST,
         *names,
         *(name for name in recorded if name.endswith(("_title.txt", "_content.txt"))),
     }:
@@ -81,7 +86,8 @@ def read(
     """The articles of one of a release's tables, under the terms of the sets that it holds."""
     about = manifest(path.parent) or manifest(path.parent.parent) or {}
     for terms in about.get("imports", ()):
-        stated = Provenance(key="", name="", license=terms["license"], citation=terms["citation"])
+        license_, citation = (cell_text(terms[part]) or None for part in ("license", "citation"))
+        stated = Provenance(key="", name="", license=license_, citation=citation)
         report.provenance = report.provenance.under(stated)
     guarded = files.plain_name(path).suffix.lower() in (".csv", ".xlsx")
 

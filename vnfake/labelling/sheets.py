@@ -4,9 +4,6 @@ A spreadsheet turns the id 007 into 7, which may be another article's. So each r
 ``key``: a letter, then the article's content hash. Where a row has one, the key decides.
 """
 
-import csv
-import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +13,13 @@ from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import roles, usual_names
 from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.releases import GUARD
 from vnfake.ingest.tables import cell_text, read_tables
 from vnfake.labelling.queue import Suggestion
 from vnfake.labelling.recording import enter, open_book
+from vnfake.release.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
 from vnfake.store import LABELS, Label, Workspace
 from vnfake.store.answers import Answer
-from vnfake.store.artefact import atomic
+from vnfake.store.drafts import atomic
 
 KEY_PREFIX = "k"
 MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16 units
@@ -38,7 +35,6 @@ WIDTHS = {
 }
 
 _PERSON = ("by", "labelled_by", "labeled_by", "người gán nhãn")
-_NOT_PLAIN = re.compile(r"\s*[=+\-@＝＋－＠']|<r>")  # XlsxWriter takes <r>...</r> for raw XML
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ class SheetReport:
 
 def write_sheet(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
     """Write a new .csv or .xlsx file with an empty label column. No cell is a formula."""
-    write = {".csv": _write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
+    write = {".csv": write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
     if write is None:
         raise VnfakeError(f"Cannot write {path}. Give a name that ends in .xlsx or .csv.")
     if path.exists():
@@ -137,20 +133,11 @@ def _answers(
 
 
 def _cell(text: str) -> str:
-    text = text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…"
-    return GUARD + text if _NOT_PLAIN.match(text) else text
-
-
-def _write_csv(file: BinaryIO, rows: list[list[str]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
-    file.write(text.getvalue().encode("utf-8-sig"))  # the mark makes Excel read it as UTF-8
+    return guarded(text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…", FORMULA, MARKUP)
 
 
 def _write_xlsx(file: BinaryIO, rows: list[list[str]]) -> None:
-    from xlsxwriter import Workbook
-
-    with Workbook(file, {"in_memory": True}) as book:
+    with workbook(file, in_memory=True) as book:
         sheet = book.add_worksheet("queue")
         plain = book.add_format({"num_format": "@", "valign": "top", "text_wrap": True})
         heading = book.add_format({"bold": True, "bottom": 1})

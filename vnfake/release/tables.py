@@ -1,22 +1,17 @@
 """Writing a release's rows. Each writer returns the files that hold them, by relative path."""
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest.releases import GUARD
+from vnfake.release import spreadsheet
 from vnfake.release.contents import FIELDS, SPLITS, Row
 
 MAX_CELL = 32_766  # Excel's limit in UTF-16 units, less one for a guard
 MAX_SHEET_ROWS = 1_048_575
-
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
-_MARKUP = re.compile(r"'|<r>")  # XlsxWriter writes <r>...</r> into the file as raw XML
 
 
 def parquet_file(split: str) -> str:
@@ -51,27 +46,25 @@ def write_jsonl(folder: Path, rows: Iterable[Row], name: str = "articles.jsonl")
 
 
 def write_csv(folder: Path, rows: list[Row]) -> list[str]:
-    """With the byte-order mark that makes Excel read it as UTF-8."""
-    with (folder / "articles.csv").open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(_grid(rows, _FORMULA))
+    with (folder / "articles.csv").open("wb") as file:
+        spreadsheet.write_csv(file, _grid(rows, spreadsheet.FORMULA))
     return ["articles.csv"]
 
 
 def write_xlsx(folder: Path, rows: list[Row]) -> list[str]:
-    from xlsxwriter import Workbook
-
     if len(rows) > MAX_SHEET_ROWS:
         raise VnfakeError(f"A sheet holds at most {MAX_SHEET_ROWS:,} rows. Use another --format.")
-    settings = {"constant_memory": True, "use_zip64": True, "tmpdir": str(folder)}
-    with Workbook(folder / "articles.xlsx", settings) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # else it differs with each run
+    with (
+        (folder / "articles.xlsx").open("wb") as file,
+        spreadsheet.workbook(file, constant_memory=True, use_zip64=True, tmpdir=folder) as book,
+    ):
         sheet = book.add_worksheet("articles")
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(FIELDS) - 1, 16)
         sheet.set_column(1, 2, 60)
         sheet.set_row(0, None, book.add_format({"bold": True}))
         as_text = book.add_format({"num_format": "@"})  # and it stays text when edited
-        for y, cells in enumerate(_grid(rows, _MARKUP)):
+        for y, cells in enumerate(_grid(rows, spreadsheet.MARKUP)):
             for x, cell in enumerate(cells):
                 if isinstance(cell, str):
                     sheet.write_string(y, x, cell, as_text if y else None)
@@ -107,7 +100,7 @@ def _grid(rows: list[Row], risky: re.Pattern[str]) -> Iterator[list[Any]]:
     for row in rows:
         pieces = {name: _pieces(value) for name, value in row.items()}
         cells = (pieces[name][n] if n < len(pieces[name]) else None for name, n in places)
-        yield [GUARD + c if isinstance(c, str) and risky.match(c) else c for c in cells]
+        yield [spreadsheet.guarded(c, risky) if isinstance(c, str) else c for c in cells]
 
 
 def _pieces(value: Any) -> list[Any]:

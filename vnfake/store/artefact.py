@@ -7,29 +7,24 @@ The header can be read without NumPy, which keeps ``vnfake status`` quick.
 from __future__ import annotations
 
 import errno
-import glob
 import hashlib
 import json
 import math
-import os
-import secrets
-import shutil
-import time
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, TYPE_CHECKING, Any, BinaryIO
+from typing import IO, TYPE_CHECKING, Any
 
 from vnfake.errors import NewerFormat, VnfakeError
+from vnfake.store.drafts import atomic
 
 if TYPE_CHECKING:
     import numpy as np
     import scipy.sparse as sp
 
 VERSION = 1
-ABANDONED_SECONDS = 600
 MANIFEST = "release.json"  # marks a folder as a release
 
 _HEADER = "header.json"
@@ -46,31 +41,6 @@ class DamagedArtefact(VnfakeError):
     def __init__(self, path: Path, cause: str, remedy: str) -> None:
         super().__init__(f"{path} is damaged ({cause}). Run `{remedy}` again.")
         self.cause = f"{path.name}: {cause}"
-
-
-@contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of ``path`` only once it is complete and on disk."""
-    draft = draft_name(path)
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def draft_name(path: Path) -> Path:
-    """An unused hidden name beside ``path``. Clears away the drafts that a kill left there."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for orphan in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.draft"):
-        with suppress(OSError):
-            touched = max(part.stat().st_mtime for part in (orphan, *orphan.glob("**/*")))
-            if time.time() - touched > ABANDONED_SECONDS:
-                (shutil.rmtree if orphan.is_dir() else os.remove)(orphan)
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
 
 
 def sha256(path: Path) -> str:

@@ -32,16 +32,6 @@ class Counts:
     unlabelled: int
 
 
-@dataclass(frozen=True, slots=True)
-class Copy:
-    """One place where an article was found."""
-
-    provenance: Provenance
-    ref: str
-    url: str | None
-    source: str | None
-
-
 class Corpus:
     """A connection to the corpus, for one thread. Use it in a ``with`` block."""
 
@@ -96,14 +86,6 @@ class Corpus:
         with schema.DATABASE.blamed(self._path):  # a crawl has its own database open too
             return next(by_key, None) or next(by_url, None)
 
-    def copies(self, id_: str) -> list[Copy]:
-        rows = self._db.execute(
-            "SELECT key, name, license, citation, shareable, ref, url, source FROM copies "
-            "JOIN imports ON imports.id = import WHERE article = ? ORDER BY copies.id",
-            (self._seq(id_),),
-        )
-        return [Copy(_provenance(*row[:5]), *row[5:]) for row in rows]
-
     def label_history(self, id_: str) -> list[labels.LabelEvent]:
         return labels.history(self._db, self._seq(id_))
 
@@ -119,7 +101,13 @@ class Corpus:
         rows = self._db.execute(
             "SELECT id, key, name, license, citation, shareable FROM imports ORDER BY id"
         )
-        return {_provenance(*row[1:]): sizes.get(row[0], 0) for row in rows}
+        found = {}
+        for id_, key, name, terms, citation, shareable in rows:
+            origin = Provenance(
+                key=key, name=name, license=terms, citation=citation, shareable=bool(shareable)
+            )
+            found[origin] = sizes.get(id_, 0)
+        return found
 
     def counts(self) -> Counts:
         totals = self._db.execute(
@@ -184,12 +172,4 @@ def _article(copies: list[tuple[Any, ...]]) -> Article:
         disputed=bool(disputed),
         metadata=metadata,
         **details,
-    )
-
-
-def _provenance(
-    key: str, name: str, license_: str | None, citation: str | None, shareable: int
-) -> Provenance:
-    return Provenance(
-        key=key, name=name, license=license_, citation=citation, shareable=bool(shareable)
     )

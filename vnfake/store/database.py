@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vnfake.errors import NewerFormat, VnfakeError
+from vnfake.store.drafts import drafted
 
 WAIT_FOR_WRITER_SECONDS = 120
 RESTORE = "Restore it from a backup, or save what is left with `sqlite3 FILE .recover`."
@@ -35,17 +36,17 @@ class Database:
     @contextmanager
     def open(self, path: Path) -> Iterator[sqlite3.Connection]:
         """Open the file, creating it if it is new. A failure in the block names it."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            self.blamed(path),
-            closing(sqlite3.connect(path, WAIT_FOR_WRITER_SECONDS, isolation_level=None)) as db,
-        ):
-            db.execute("PRAGMA foreign_keys = ON")
-            if _version(db) == 0:
-                self._create(db, path)
-            if _version(db) != self.version:
-                raise NewerFormat(path, _version(db), self.version)
-            yield db
+        with self.blamed(path):
+            if not path.exists():
+                self._create(path)
+            with _connected(path) as db:
+                (version,) = db.execute("PRAGMA user_version").fetchone()
+                if not version:
+                    raise sqlite3.DatabaseError("it is empty, or not vnfake's")
+                if version != self.version:
+                    raise NewerFormat(path, version, self.version)
+                db.execute("PRAGMA foreign_keys = ON")
+                yield db
 
     @contextmanager
     def blamed(self, path: Path) -> Iterator[None]:
@@ -57,15 +58,19 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise DatabaseFailure(self._explained(path, error)) from error
 
-    def _create(self, db: sqlite3.Connection, path: Path) -> None:
+    def _create(self, path: Path) -> None:
+        """The file appears with its tables, so one without them was damaged and is not reused."""
         from filelock import FileLock
 
-        # Switching to WAL fails at once, without waiting, when two processes try it together.
         with FileLock(path.with_name(".create.lock")):
-            if _version(db) == 0:
-                db.execute("PRAGMA journal_mode = WAL")
-                stamp = f"PRAGMA user_version = {self.version};"
-                db.executescript(f"BEGIN; {self.schema} {stamp} COMMIT;")
+            if path.exists():
+                return
+            with drafted(path) as draft, _connected(draft) as db:
+                db.executescript(
+                    f"""BEGIN; {self.schema} PRAGMA user_version = {self.version}; COMMIT;
+                    PRAGMA journal_mode = WAL;"""
+                )
+                Path(f"{path}-wal").unlink(missing_ok=True)  # the log of a file that was deleted
 
     def _explained(self, path: Path, error: sqlite3.DatabaseError) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -90,5 +95,5 @@ def transaction(db: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[Non
         yield
 
 
-def _version(db: sqlite3.Connection) -> int:
-    return db.execute("PRAGMA user_version").fetchone()[0]
+def _connected(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, WAIT_FOR_WRITER_SECONDS, isolation_level=None))

@@ -15,7 +15,7 @@ import numpy as np
 from vnfake.errors import VnfakeError
 from vnfake.text.normalize import normalize
 
-_HEADER = re.compile(r"(\d+)\s+(\d+)")
+_HEADER = re.compile(r"(\d{1,12})\s+(\d{1,6})")
 _NUMBER = re.compile(r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _LAYOUT = "Each line must be a word and then its numbers, as UTF-8 text."
 

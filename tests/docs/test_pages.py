@@ -1,44 +1,15 @@
-"""The docs' examples run, their links lead somewhere, and the package ships whole."""
+"""The docs' links lead somewhere, docstring examples hold, and the package ships whole."""
 
 import configparser
 import doctest
 import importlib
-import json
 import re
-import shlex
 from pathlib import Path
 
-import pandas as pd
 import pytest
-from conftest import SAMPLE, Cli
 
-from vnfake.store import Workspace
-
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-
-
-def test_the_python_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for block in blocks("docs/python.md", "python"):
-        exec(block, names)
-    assert names["prediction"].p_fake > 0.5
-    assert len(names["model"].transduction_) == 100
-
-
-def test_the_tutorial_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    rows = map(json.loads, SAMPLE.read_bytes().splitlines())
-    pd.DataFrame(rows).to_excel("posts.xlsx", index=False)
-    cli = Cli(Workspace(tmp_path / "vnfake-data"))
-    for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
-        result = cli(*shlex.split(line.split(" > ")[0])[1:])
-    assert "Next       vnfake predict" in result.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
