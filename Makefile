@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+BENCHMARKS := commands fakenewsnet_commands corpus crawl serving wmd stages extraction fakenewsnet_epoch
 
 .PHONY: install demo test lint bench
 
@@ -24,6 +25,4 @@ test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 bench: $(READY)
-	$(BIN)/python benchmarks/commands.py
-	$(BIN)/python benchmarks/stages.py
-	$(BIN)/python benchmarks/wmd.py
+	set -e; for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py; done

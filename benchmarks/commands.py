@@ -1,4 +1,4 @@
-"""Time and peak memory of every command, from a cold start, and of the Python API.
+"""Time and peak memory of the commands on articles, from a cold start, and of the Python API.
 
     python benchmarks/commands.py                   # VFND, then 2,000 articles
     python benchmarks/commands.py 20000
@@ -8,13 +8,15 @@ A larger corpus is VFND with vietnews; past 20,000, vietnews's paragraphs are re
 """
 
 import argparse
-import multiprocessing
+import json
 import random
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from common import DATA, VIETNEWS, measure, read_rows, write_rows
+import common
+from common import DATA, VIETNEWS, read_rows, write_rows
 
 VFND_SIZE = 274
 ADDED = 100
@@ -31,10 +33,7 @@ def articles(count):
 
 
 def run(size, folder, options):
-    def step(name, *words):
-        took, _, peak = measure("--dir", folder / "workspace", *words)
-        print(f"  {name:28} {took:7.2f} s {peak:6.0f} MB", flush=True)
-
+    step = partial(common.step, folder)
     approx = ["--approx"] if options.approx else []
     rows = list(articles(size - VFND_SIZE + ADDED))
     text = rows[-1]["text"].replace("_", " ")
@@ -42,7 +41,9 @@ def run(size, folder, options):
     step("import vfnd", "import", DATA / "vfnd")
     if len(rows) > ADDED:
         step("import", "import", write_rows(folder / "a.jsonl", rows[:-ADDED]), "--segmented")
-    step("build-graph", "build-graph", *approx)
+    built = json.loads(step("build-graph", "build-graph", "--json", *approx))
+    if approx:
+        print(f"  {'its sampled recall':28} {built['recall']:7.3f}")
     step("train --labeled 0.5", "train", "--labeled", 0.5)
     if options.main_only:
         return
@@ -50,13 +51,7 @@ def run(size, folder, options):
     step("status", "status")
     step("predict", "predict")
     step("predict --text", "predict", "--text", text)
-    # In a process of its own, or its memory would count towards every later command's peak.
-    texts = [row["text"].replace("_", " ") for row in rows[-ADDED:]]
-    api = multiprocessing.get_context("spawn").Process(
-        target=time_api, args=(folder / "workspace", texts)
-    )
-    api.start()
-    api.join()
+    time_api(folder / "workspace", [row["text"].replace("_", " ") for row in rows[-ADDED:]])
     step("label --to", "label", "--to", folder / "queue.csv")
     step("audit", "audit")
     step("save-model", "save-model", folder / "model")

@@ -44,17 +44,26 @@ def workspace(name: str, *sources: Path | tuple[Path, dict]):
     return found
 
 
-def measure(*words: object) -> tuple[float, float, float]:
-    """The seconds, processor seconds and peak megabytes of one vnfake command."""
+def measure(*words: object) -> tuple[float, float, float, bytes]:
+    """The seconds, processor seconds, peak megabytes and output of one vnfake command."""
     # A child's peak starts at its parent's size, so a small process has to start it.
     with multiprocessing.get_context("spawn").Pool(1) as starter:
         return starter.apply(_measure, ([sys.executable, "-m", "vnfake", *map(str, words)],))
 
 
-def _measure(command: list[str]) -> tuple[float, float, float]:
+def _measure(command: list[str]) -> tuple[float, float, float, bytes]:
     started = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, stdout=subprocess.PIPE)
+    output = child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"{' '.join(command[2:])} failed")
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    busy, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, busy, peak, output
+
+
+def step(folder: Path, name: str, *words: object) -> bytes:
+    """Measure a command in the workspace under ``folder``, and print a row for it."""
+    took, _, peak, output = measure("--dir", folder / "workspace", *words)
+    print(f"  {name:28} {took:7.2f} s {peak:6.0f} MB", flush=True)
+    return output

@@ -28,7 +28,7 @@ def enlarge(path: Path, times: int) -> None:
 def run(source: Path, folder: Path, articles: int) -> list[float]:
     seconds = []
     for words in (("import", source, "--segmented"), ("export", folder / "release")):
-        took, busy, peak = measure("--dir", folder / "workspace", *words)
+        took, busy, peak, _ = measure("--dir", folder / "workspace", *words)
         print(f"{words[0]} {articles:>9,} articles: {took:6.1f} s", end=" ")
         print(f"({busy:.1f} s of processor time), {peak:.0f} MB", flush=True)
         seconds.append(took)

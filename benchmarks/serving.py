@@ -1,9 +1,9 @@
 """The time of one check through a running server, and eight clients at once.
 
-    python benchmarks/serving.py WORKSPACE
+    python benchmarks/serving.py [WORKSPACE]
 
-WORKSPACE needs a graph and a trained run; it is copied, never changed. The checked texts are raw
-VnExpress articles, which should not be in it. All traffic stays on loopback.
+WORKSPACE, by default ReINTEL's, needs a graph and a trained run; it is copied, never changed. The
+checked texts are raw VnExpress articles, which should not be in it. All traffic stays on loopback.
 """
 
 import argparse
@@ -16,10 +16,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import common
 import httpx
 import numpy as np
 
-from vnfake import labelling
+from vnfake import api, labelling
 from vnfake.check.inputs import ImportOptions, read_inputs
 from vnfake.store import LABELS, Workspace
 
@@ -84,9 +85,13 @@ def together(client, texts, workspace):
 
 def main(copy):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("workspace", type=Path)
-    shutil.copytree(parser.parse_args().workspace, copy)
-    articles = list(read_inputs(["../shared/data/vnexpress"], ImportOptions(ignore_labels=True)))
+    parser.add_argument("workspace", type=Path, nargs="?")
+    if given := parser.parse_args().workspace:
+        shutil.copytree(given, copy)
+    else:
+        shutil.copytree(common.workspace("reintel", common.DATA / "reintel").path, copy)
+        api.train(Workspace(copy))
+    articles = list(read_inputs([common.DATA / "vnexpress"], ImportOptions(ignore_labels=True)))
     chosen = np.random.default_rng(0).choice(len(articles), CHECKS + 1, replace=False)
     first, *texts = (articles[n].content for n in chosen)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -21,7 +21,10 @@ def kernel(function: _F) -> _F:
     Sums may be reordered so that they vectorise; infinities and NaNs keep their meaning.
     """
     flags = {"reassoc", "contract", "nsz", "arcp"}
-    return numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, fastmath=flags, error_model="numpy")(function)
+    with suppress(RuntimeError):  # neither the package nor the home folder can be written to
+        compiled.enable_caching()
+    return compiled
 
 
 @contextmanager

@@ -8,6 +8,8 @@ import sys
 import pytest
 from conftest import SAMPLE
 
+from vnfake.jit import kernel
+
 TEXT = "Chia sẻ ngay: uống nước lá này mỗi sáng là khỏi mọi bệnh, không cần thuốc!"
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
@@ -45,6 +47,15 @@ def test_a_script_needs_no_main_guard_under_spawn(tmp_path):
     )
     done = python("script.py", cwd=tmp_path)
     assert done.stdout == "100\n", done.stderr
+
+
+def test_kernels_run_where_numba_has_nowhere_to_keep_them(monkeypatch):
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", os_refuses)
+    assert kernel(lambda x: 2 * x)(21) == 42
+
+
+def os_refuses(_):
+    raise PermissionError
 
 
 @pytest.mark.parametrize(

@@ -57,9 +57,7 @@ def cli(tmp_path, monkeypatch, serve):
         if row["label"]
     }
     raw = made_up.upfd(tmp_path / "raw", 30, ["content"])
-    blog.routes["/vfnd.zip"] = zipped(
-        {f"repo/Dataset/{n}": data for n, data in items.items()}
-    )
+    blog.routes["/vfnd.zip"] = zipped({f"repo/Dataset/{n}": data for n, data in items.items()})
     blog.routes["/gossipcop.zip"] = zipped({path.name: path.read_bytes() for path in raw.iterdir()})
     monkeypatch.setitem(known_datasets()["vfnd"], "digest", vfnd.digest(items))
     monkeypatch.setenv("VNFAKE_MIRROR", " ".join(f"{site.name}={site.address}" for site in sites))

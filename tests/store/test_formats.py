@@ -84,7 +84,7 @@ def test_it_answers_as_it_did_and_work_goes_on(archive, tmp_path, monkeypatch, s
 
 def pack(archive):
     def anonymous(member):
-        return member.replace(uname="", gname="", uid=0, gid=0, mtime=0)
+        return member.replace(uname="", gname="", uid=0, gid=0, mtime=0, deep=False)
 
     with tempfile.TemporaryDirectory() as scratch, serving(VnExpress().handler()) as address:
         project.make(Path(scratch), address)

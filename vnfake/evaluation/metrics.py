@@ -36,7 +36,7 @@ def score(y: np.ndarray, p_fake: np.ndarray) -> Scores:
     """Score ``p_fake`` against 0/1 labels, calling fake whatever is above one half."""
     called = (p_fake > 0.5).astype(int)
     precision, recall, f1, _ = precision_recall_fscore_support(
-        y, called, labels=[0, 1], zero_division=0
+        y, called, labels=[0, 1], average=None, zero_division=0
     )
     return Scores(
         n=len(y),
