@@ -1,6 +1,7 @@
 """The accuracy figures that `vnfake evaluate` cannot give by itself.
 
 python benchmarks/accuracy.py false-alarms   # verdicts on ordinary VnExpress articles
+python benchmarks/accuracy.py rare-fakes     # verdicts on ReINTEL, where 17% are fake
 python benchmarks/accuracy.py crowded        # VFND with 2,000 unlabelled articles joined
 python benchmarks/accuracy.py attached       # articles never seen, against the same as nodes
 python benchmarks/accuracy.py ablation       # each part of the model left out, on no test label
@@ -16,7 +17,7 @@ import torch
 from common import DATA, SCRATCH, VIETNEWS, read_rows, workspace, write_rows
 
 from vnfake import api
-from vnfake.check.verdict import decide, far_limit
+from vnfake.check.verdict import decide, far_limit, real_limit
 from vnfake.evaluation import splits
 from vnfake.evaluation.metrics import estimate, score
 from vnfake.evaluation.study import Study
@@ -46,9 +47,10 @@ def shown(values):
     return f"{found.mean:.3f} ± {found.high - found.mean:.3f}"
 
 
-def verdicts(graph, nodes, p_fake, rows):
-    far = nodes.distances[:, 0] > far_limit(graph)
-    return Counter(decide(nodes.texts[row], p_fake[row], far[row])[0] for row in rows)
+def verdicts(study, nodes, p_fake, rows):
+    far = nodes.distances[:, 0] > far_limit(study.graph)
+    limit = real_limit(study.supervision(None, 0).fake_share)  # a stratified split keeps the share
+    return Counter(decide(nodes.texts[row], p_fake[row], far[row], limit)[0] for row in rows)
 
 
 def shares(counts):
@@ -74,7 +76,7 @@ def false_alarms():
         study = Study.of(workspace(name, VFND, *assumed))
         nodes, runs = study.nodes(Extras(), "cpu"), fits(study, range(20))
         hidden = sum(
-            (verdicts(study.graph, nodes, f.p_fake, test[study.y[test] == 1]) for f, test in runs),
+            (verdicts(study, nodes, f.p_fake, test[study.y[test] == 1]) for f, test in runs),
             Counter(),
         )
         accuracy = shown([score(study.y[test], f.p_fake[test]).accuracy for f, test in runs])
@@ -83,8 +85,18 @@ def false_alarms():
         for topic in checked:
             new = attach(study.graph, list(api.read_inputs([str(files[topic])])))
             p_fake = gcn.attach(final.arrays, new).p_fake
-            found = verdicts(study.graph, new, p_fake, range(len(new)))
+            found = verdicts(study, new, p_fake, range(len(new)))
             print(f"  {topic} ({len(new)}), every VFND label seen: {shares(found)}", flush=True)
+
+
+def rare_fakes():
+    study = Study.of(workspace("reintel", DATA / "reintel"))
+    nodes = study.nodes(Extras(), "cpu")
+    for labeled in (0.025, 0.5):
+        runs = fits(study, range(5), labeled)
+        for label, name in enumerate(("real", "fake")):
+            each = (verdicts(study, nodes, f.p_fake, t[study.y[t] == label]) for f, t in runs)
+            print(f"{labeled:.1%} labelled, hidden {name}: {shares(sum(each, Counter()))}")
 
 
 def crowded():
@@ -153,6 +165,7 @@ def ablation():
 
 
 if __name__ == "__main__":
-    parts = {f.__name__.replace("_", "-"): f for f in (false_alarms, crowded, attached, ablation)}
+    every = (false_alarms, rare_fakes, crowded, attached, ablation)
+    parts = {f.__name__.replace("_", "-"): f for f in every}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -25,6 +25,7 @@ from vnfake.graph.build import build_graph
 from vnfake.ingest.gather import gather as crawl
 from vnfake.ingest.sources import ImportOptions, import_sources, remove_imports
 from vnfake.labelling import record, suggest, undo
+from vnfake.labelling.forms import write_ranking
 from vnfake.release.export import export
 from vnfake.runs.train import train
 from vnfake.store import Article, Workspace
@@ -58,4 +59,5 @@ __all__ = [
     "train",
     "undo",
     "unlabelled",
+    "write_ranking",
 ]

@@ -3,11 +3,14 @@ import shutil
 from http.server import BaseHTTPRequestHandler
 
 import ot
+import pandas as pd
 import pytest
+from conftest import SAMPLE
 from scipy.spatial.distance import cdist
 
 from vnfake.check.checker import Checker
-from vnfake.check.verdict import decide
+from vnfake.check.verdict import decide, real_limit
+from vnfake.labelling import history
 from vnfake.store import Article
 from vnfake.text.language import without_diacritics
 
@@ -112,8 +115,48 @@ def test_text_that_cannot_be_judged_is_unsure(trained_once, text, code):
 
 
 def test_fake_takes_more_certainty_than_real():
-    verdicts = [decide(REPORT, p, False)[0] for p in (0.2, 0.5, 0.8, 0.95)]
+    verdicts = [decide(REPORT, p, False, real_limit(0.5))[0] for p in (0.2, 0.5, 0.8, 0.95)]
     assert verdicts == ["real", "unsure", "unsure", "fake"]
+
+
+def test_where_fakes_are_rare_a_score_above_their_share_is_not_real(cli, tmp_path):
+    assert [real_limit(share) for share in (0.125, 0.9)] == [round(3 / 52, 4), 0.3]
+    rows = list(map(json.loads, SAMPLE.read_bytes().splitlines()))
+    for row in [row for row in rows if row["label"] == "fake"][4:]:
+        row["label"] = None
+    pd.DataFrame(rows).to_csv(tmp_path / "few.csv", index=False)
+    for words in (["import", tmp_path / "few.csv"], ["build-graph"], ["train"]):
+        cli(*words)
+    found = cli.json_lines("predict")
+    assert 0 < max(line["p_fake"] for line in found if line["verdict"] == "real") < 4 / 45
+    assert any(line["verdict"] == "unsure" and line["p_fake"] < 0.3 for line in found)
+
+
+@pytest.mark.parametrize("name", ["ranked.xlsx", "ranked.csv"])
+def test_the_ranked_list_opens_as_a_sheet_and_takes_answers(cli, trained, tmp_path, name):
+    path, read = tmp_path / name, pd.read_excel if name.endswith("xlsx") else pd.read_csv
+    assert "16 articles: " in cli("predict", "--to", path).stdout
+    sheet, listed = read(path), cli.json_lines("predict")
+    assert sheet[["id", "verdict", "p_fake"]].to_dict("records") == [
+        {name: line[name] for name in ("id", "verdict", "p_fake")} for line in listed
+    ]
+    texts = {row["id"]: row["text"] for row in map(json.loads, SAMPLE.read_bytes().splitlines())}
+    assert list(sheet.text) == [texts[id_] for id_ in sheet.id] and sheet.label.isna().all()
+    assert "exists" in cli("predict", "--to", path, status=1).stderr
+    sheet.assign(id=7, label=["giả"] + [None] * 15).to_excel(tmp_path / "done.xlsx", index=False)
+    cli("label", "--from", tmp_path / "done.xlsx")
+    assert [(a.id, a.label) for a in history(trained)] == [(listed[0]["id"], "fake")]
+
+
+def test_a_ranked_file_keeps_its_own_columns_as_text_and_hides_a_meaningless_score(
+    cli, trained, tmp_path
+):
+    rows = {"text": [REPORT, "Ngắn quá", RUMOUR], "=ghi chú": ["=1+1", "", "x"], "likes": [1, 2, 3]}
+    pd.DataFrame(rows).to_csv(tmp_path / "new.csv", index=False)
+    cli("predict", tmp_path / "new.csv", "--to", tmp_path / "ranked.xlsx")
+    sheet = pd.read_excel(tmp_path / "ranked.xlsx")
+    assert list(sheet.likes) == [3, 2, 1] and list(sheet.p_fake.isna()) == [False, True, False]
+    assert sheet["'=ghi chú"][2] == "'=1+1"
 
 
 def test_the_run_that_saw_every_label_answers(cli, trained):

@@ -10,6 +10,7 @@ import pytest
 from conftest import SAMPLE
 
 from vnfake.commands import main
+from vnfake.models import gcn
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -85,6 +86,15 @@ def test_one_class_only_is_explained(cli, tmp_path):
     cli("build-graph")
     for words in (["train"], ["train", "--labeled", 0.5]):
         assert "No real article" in one_line(cli(*words, status=1))
+
+
+def test_a_model_that_calls_nothing_fake_says_to_read_its_auc(cli, trained, monkeypatch):
+    monkeypatch.setattr(gcn.ResidualGCN, "forward", lambda self, scores, _: self.bias + scores - 50)
+    monkeypatch.setattr(gcn, "EPOCHS", 1)
+    assert "read AUC" in cli("train", "--labeled", 0.5).stdout
+    words = ["--k", 5, "--labeled", 0.5, "--seeds", 1]
+    assert "read AUC" in cli("evaluate", "--model", "gcn", *words).stdout
+    assert "read AUC" not in cli("evaluate", "--model", "svm,majority", *words).stdout
 
 
 def test_train_reports_the_contracts_scores_and_draws_its_curves(cli, trained):

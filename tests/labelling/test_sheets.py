@@ -57,7 +57,7 @@ def test_an_id_that_the_spreadsheet_made_a_number_still_finds_its_article(
     small, tmp_path, label_of
 ):
     path = tmp_path / "queue.xlsx"
-    labelling.write_sheet(small, [suggestion("007")], path)
+    labelling.write_queue(small, [suggestion("007")], path)
     header, row = read(path)
     write(path, [header, [7, "fake", *row[2:]]])
     labelling.read_sheet(small, path)
@@ -67,7 +67,7 @@ def test_an_id_that_the_spreadsheet_made_a_number_still_finds_its_article(
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_no_cell_is_a_formula(small, tmp_path, suffix):
     path, texts = tmp_path / f"queue{suffix}", ["=1+1", " @SUM(1)", "-2", "+3", "<r>x</r>"]
-    labelling.write_sheet(small, [suggestion("7", text, "dài " * 20_000) for text in texts], path)
+    labelling.write_queue(small, [suggestion("7", text, "dài " * 20_000) for text in texts], path)
     rows = read(path)[1:]
     assert [row[3] for row in rows] == [f"'{text}" for text in texts]
     assert rows[0][4].endswith("…")

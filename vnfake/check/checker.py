@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.check.verdict import REASONS, Neighbor, Phrase, Prediction, WordPair, decide, far_limit
+from vnfake.check.verdict import (
+    REASONS,
+    Neighbor,
+    Phrase,
+    Prediction,
+    WordPair,
+    decide,
+    far_limit,
+    real_limit,
+    suspicion,
+)
 from vnfake.errors import VnfakeError
 from vnfake.graph import Graph, load_graph
 from vnfake.models import network
@@ -40,8 +50,8 @@ class Checker:
     def __init__(self, graph: Graph, run: Run, lookup: Lookup) -> None:
         if run.info.graph != graph.fingerprint:
             raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
-        self.graph, self.run, self._lookup = graph, run, lookup
-        self._far = far_limit(graph)
+        self.graph, self.run, self.lookup = graph, run, lookup
+        self._far, self._real_up_to = far_limit(graph), real_limit(run.info.fake_share)
 
     @classmethod
     def of(cls, workspace: Workspace, run: str | None = None) -> Self:
@@ -81,7 +91,7 @@ class Checker:
         for start in range(0, len(rows), BATCH):
             batch = list(rows[start : start + BATCH])
             indices, distances = self.graph.indices[batch], self.graph.distances[batch]
-            articles = self._lookup([self.graph.ids[row] for row in batch])
+            articles = self.lookup([self.graph.ids[row] for row in batch])
             for row, article, neighbors in zip(
                 batch, articles, self._neighbors(indices, distances), strict=True
             ):
@@ -127,7 +137,7 @@ class Checker:
     ) -> Iterator[list[Neighbor]]:
         """Each row's neighbours; with the rows' ``weights``, also the words that were matched."""
         rows = np.unique(indices[indices >= 0]).tolist()
-        known = dict(zip(rows, self._lookup([self.graph.ids[row] for row in rows]), strict=True))
+        known = dict(zip(rows, self.lookup([self.graph.ids[row] for row in rows]), strict=True))
 
         for n in range(len(indices)):
             found = indices[n][indices[n] >= 0].tolist()
@@ -164,7 +174,7 @@ class Checker:
     ) -> Prediction:
         shown = round(float(p_fake), 4) if neighbors else None
         far = not neighbors or neighbors[0].distance > self._far
-        verdict, code = decide(normalize(article.content), shown, far)
+        verdict, code = decide(normalize(article.content), shown, far, self._real_up_to)
         return Prediction(
             id=article.id or content_key(article.content)[:16],
             title=headline(article),
@@ -176,15 +186,17 @@ class Checker:
             neighbors=neighbors,
             phrases=moved,
             influences=influences,
+            real_up_to=self._real_up_to,
         )
 
 
-def unlabelled(workspace: Workspace, checker: Checker) -> Iterator[Prediction]:
+def unlabelled(workspace: Workspace, checker: Checker) -> list[Prediction]:
     """Every article of the corpus that has no label, the most suspect first."""
     with workspace.corpus() as corpus:
         ids = {article.id for article in corpus.articles() if article.label is None}
-    order = np.argsort(-checker.run.p_fake, kind="stable").tolist()
-    return checker.in_graph([row for row in order if checker.graph.ids[row] in ids])
+    order = np.argsort(-checker.run.p_fake, kind="stable").tolist()  # finer than the shown scores
+    rows = [row for row in order if checker.graph.ids[row] in ids]
+    return sorted(checker.in_graph(rows), key=suspicion)
 
 
 def headline(article: Article, most: int = 120) -> str:

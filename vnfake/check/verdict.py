@@ -1,7 +1,7 @@
 """What a check returns, and when a probability is allowed to become a verdict."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -25,7 +25,8 @@ REASONS = {
     "too_close": "too close to call",
 }
 
-Verdict = Literal["fake", "real", "unsure"]
+Verdict = Literal["fake", "unsure", "real"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Prediction:
     """``reason`` is the sentence for ``reason_code``. ``p_fake`` is None if no word was known.
 
     ``influences`` splits the log-odds between wording, style, neighbours and the rest.
+    ``real_up_to`` is the highest ``p_fake`` that this run calls real.
     """
 
     id: str
@@ -75,6 +77,7 @@ class Prediction:
     neighbors: list[Neighbor]
     phrases: list[Phrase]
     influences: dict[str, float]
+    real_up_to: float
 
     @property
     def judged(self) -> bool:
@@ -88,7 +91,21 @@ def far_limit(graph: Graph) -> float:
     return float(np.quantile(nearest, FAR_QUANTILE)) if len(nearest) else 0.0
 
 
-def decide(text: str, p_fake: float | None, far: bool) -> tuple[Verdict, str]:
+def real_limit(fake_share: float) -> float:
+    """Where few labels are fake, every p(fake) starts low, so ``real`` takes a lower one.
+
+    The article itself has to lower the odds as far as from even to ``REAL_UP_TO``.
+    """
+    fake, real = fake_share * REAL_UP_TO, (1 - fake_share) * (1 - REAL_UP_TO)
+    return min(round(fake / (fake + real), 4), REAL_UP_TO)
+
+
+def suspicion(prediction: Prediction) -> tuple[int, bool, float]:
+    """A key that sorts the most suspect first, and what cannot be judged just above ``real``."""
+    return VERDICTS.index(prediction.verdict), not prediction.judged, -(prediction.p_fake or 0)
+
+
+def decide(text: str, p_fake: float | None, far: bool, real_up_to: float) -> tuple[Verdict, str]:
     """The verdict, and its key in ``REASONS``."""
     syllables, vietnamese, accented = spelling(text)
     if syllables and vietnamese < 0.6:
@@ -101,4 +118,4 @@ def decide(text: str, p_fake: float | None, far: bool) -> tuple[Verdict, str]:
         return "unsure", "far"
     if p_fake >= FAKE_FROM:
         return "fake", "resembles_fake"
-    return ("real", "resembles_real") if p_fake <= REAL_UP_TO else ("unsure", "too_close")
+    return ("real", "resembles_real") if p_fake <= real_up_to else ("unsure", "too_close")

@@ -57,7 +57,7 @@ def demo(keep: Path | None, as_json: bool) -> None:
     if not as_json:
         echo_training(training)
     step("predict")
-    predictions = list(unlabelled(workspace, Checker.of(workspace)))
+    predictions = unlabelled(workspace, Checker.of(workspace))
     if as_json:
         echo_json({"notice": NOTICE, "graph": graph, "train": training, "predictions": predictions})
         return

@@ -95,7 +95,7 @@ def label(
     elif not (queue := labelling.suggest(workspace, most)):
         click.echo("Every article has a checked label. Import or crawl more.", err=True)
     elif out:
-        labelling.write_sheet(workspace, queue, out)
+        labelling.write_queue(workspace, queue, out)
         if as_json:
             echo_json({"file": out, "articles": len(queue)})
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -37,6 +38,12 @@ _run_option = click.option(
 @click.option("--text-column", metavar="NAME", help="The column of a table that holds the text.")
 @click.option("--segmented", is_flag=True, help="The input is already word-segmented.")
 @encoding_option
+@click.option(
+    "--to",
+    "sheet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the ranked list, with whole texts, to this new .xlsx or .csv file.",
+)
 @json_option
 @click.pass_obj
 def predict(
@@ -48,6 +55,7 @@ def predict(
     text_column: str | None,
     segmented: bool,
     encoding: str | None,
+    sheet: Path | None,
     as_json: bool,
 ) -> None:
     """Say whether articles resemble the fake or the real ones, and why.
@@ -57,7 +65,7 @@ def predict(
 
     \b
     Example:
-      vnfake predict
+      vnfake predict --to ranked.xlsx
       vnfake predict --text "Chia sẻ ngay: uống nước lá này khỏi mọi bệnh!"
       vnfake predict posts.xlsx --json > verdicts.jsonl
     """
@@ -66,8 +74,12 @@ def predict(
     from vnfake.check.checker import Checker, unlabelled
     from vnfake.check.portable import load_model
     from vnfake.check.verdict import CAVEAT
+    from vnfake.labelling.forms import require_new, write_ranking
 
+    if sheet:
+        require_new(sheet)
     checker = load_model(folder) if folder else Checker.of(workspace, run)
+    predictions: Iterable[Prediction]
     if sources or texts:
         from vnfake.check.inputs import TEXT_ONLY, read_inputs
 
@@ -78,13 +90,19 @@ def predict(
         predictions = checker.check(articles, evidence=as_json or len(articles) <= MOST_CARDS)
     else:
         predictions = unlabelled(workspace, checker)
+        articles = checker.lookup([one.id for one in predictions]) if sheet else []
 
     info = checker.run.info
     saw = "every label" if info.labeled is None else f"{info.labeled:.0%} of the labels"
     click.echo(f"Answered by the run {info.name}, which saw {saw}. {CAVEAT}", err=True)
+    if sheet:
+        write_ranking(articles, predictions := list(predictions), sheet)
     if as_json:
         for prediction in predictions:
             echo_json(prediction)
+    elif sheet:
+        _echo_tally(list(predictions))
+        echo(f"Wrote {sheet}, with the most suspect first.")
     else:
         echo_predictions(list(predictions))
 
@@ -112,6 +130,8 @@ def save_model(workspace: Workspace, out: Path, run: str | None, as_json: bool) 
 
 
 def echo_predictions(predictions: list[Prediction]) -> None:
+    from vnfake.check.verdict import suspicion
+
     if not predictions:
         click.echo("Every article has a label. Give a file, a URL or --text to check.", err=True)
     elif len(predictions) <= MOST_CARDS:
@@ -122,17 +142,21 @@ def echo_predictions(predictions: list[Prediction]) -> None:
             ("verdict", "p(fake)", "id", "title"),
             [
                 (_verdict(p), _probability(p), p.id, p.title[:70])
-                for p in sorted(
-                    predictions, key=lambda p: (_ORDER[p.verdict], not p.judged, -(p.p_fake or 0))
-                )
+                for p in sorted(predictions, key=suspicion)
             ],
         )
-        verdicts: Counter[str] = Counter(prediction.verdict for prediction in predictions)
-        tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _ORDER)
-        echo(f"\n{count(len(predictions), 'article')}: {tally}")
+        echo()
+        _echo_tally(predictions)
 
 
-_ORDER = {"fake": 0, "unsure": 1, "real": 2}
+def _echo_tally(predictions: list[Prediction]) -> None:
+    from vnfake.check.verdict import VERDICTS
+
+    verdicts = Counter(prediction.verdict for prediction in predictions)
+    tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS)
+    echo(f"{count(len(predictions), 'article')}: {tally}")
+    if verdicts["unsure"] and not verdicts["fake"]:
+        echo("None is certain enough to be called fake. The order still counts: read from the top.")
 
 
 def _verdict(prediction: Prediction) -> str:

@@ -48,4 +48,6 @@ def _describe(run: RunStatus) -> str:
     if run.state != "fresh":
         return "damaged" if run.state == "damaged" else "stale: trained on another graph"
     saw = f"test accuracy {run.test['accuracy']:.3f}" if run.test else "saw every label"
+    if run.test and run.test["auc"] is not None:
+        saw += f", AUC {run.test['auc']:.3f}"
     return f"{saw}; labels have changed since" if run.labels_changed else saw

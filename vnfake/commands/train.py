@@ -55,6 +55,8 @@ def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
 
 
 def echo_training(report: TrainReport) -> None:
+    from vnfake.evaluation.metrics import NO_FAKE_FOUND
+
     assumed = f" and {report.assumed:,} assumed" if report.assumed else ""
     echo(
         f"Trained {report.run} on {count(report.visible, 'checked label')}{assumed} "
@@ -66,6 +68,8 @@ def echo_training(report: TrainReport) -> None:
             f"Test on {count(test.n, 'article')}: accuracy {test.accuracy:.3f}, precision "
             f"{test.precision:.3f}, recall {test.recall:.3f}, F1 {test.f1:.3f}, AUC {auc}"
         )
+        if not test.recall and test.auc is not None:
+            echo(NO_FAKE_FOUND)
     if report.given:
         echo(
             f"{report.given:,} of them are the data's own test split, the same for every seed; "

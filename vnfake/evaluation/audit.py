@@ -43,9 +43,7 @@ def _balance(y: np.ndarray) -> Finding:
     real, fake = np.bincount(y[y >= 0], minlength=2).tolist()
     summary = f"{fake:,} fake and {real:,} real checked labels."
     if lopsided := min(real, fake) <= max(real, fake) / 3:
-        summary += (
-            " Accuracy will flatter; read F1 and AUC." if real * fake else " Both are needed."
-        )
+        summary += " Accuracy will flatter; read AUC." if real * fake else " Both are needed."
     return Finding("balance", lopsided, summary, {"fake": fake, "real": real})
 
 
@@ -118,7 +116,10 @@ def _agreement(study: Study) -> Iterator[Finding]:
         near, far = y[rows], y[indices[rows, ranks]]
         agree = float(np.mean(near == far))
         chance = float(near.mean() * far.mean() + (1 - near.mean()) * (1 - far.mean()))
-        summary = f"{agree:.1%} of labelled neighbours share a label; chance gives {chance:.1%}."
+        summary = (
+            f"{agree:.1%} of {len(rows):,} links between labelled articles join the same label; "
+            f"for those articles, chance gives {chance:.1%}."
+        )
         yield Finding("graph", agree < chance + 0.02, summary, {"agree": agree, "chance": chance})
 
 

@@ -17,9 +17,13 @@ MOST_NODES = 450
 
 
 def label_curves(comparison: Comparison) -> Figure:
-    """Accuracy and AUC against the label share, for each model at its largest K."""
+    """Accuracy and AUC against the label share, for each model at its largest K.
+
+    With a single graph model, each K gets a curve.
+    """
     figure, plots = panels(2, width=5.4, height=3.9)
-    rows = [row for row in comparison.rows if row.k in (None, max(comparison.plan.ks))]
+    alone = len({row.model for row in comparison.rows if row.k}) == 1
+    rows = [row for row in comparison.rows if alone or row.k in (None, max(comparison.plan.ks))]
     for n, (name, group) in enumerate(groupby(rows, lambda row: row.name)):
         own = list(group)
         if name == "majority" and len(own) < len(rows):
@@ -28,7 +32,7 @@ def label_curves(comparison: Comparison) -> Figure:
             points = [(row.labeled, row.metrics[metric]) for row in own if metric in row.metrics]
             shares, colour = [share for share, _ in points], PALETTE[n % len(PALETTE)]
             low, mean, high = (
-                [getattr(value, end) or value.mean for _, value in points]
+                np.clip([getattr(value, end) or value.mean for _, value in points], 0, 1)
                 for end in ("low", "mean", "high")
             )
             plot.plot(shares, mean, "o-", ms=3, lw=1.2 if n else 2.4, c=colour, zorder=9 - n)
@@ -64,11 +68,16 @@ def errors_and_calibration(focus: Focus) -> Figure:
 
 
 def graph_picture(indices: np.ndarray, y: np.ndarray) -> Figure:
-    """The graph coloured by checked label; of a large one, the part around a labelled article."""
+    """The graph coloured by checked label; of a large one, what is nearest to the labels."""
     graph = nx.Graph((n, int(m)) for n, row in enumerate(indices) for m in row if m >= 0)
     if len(graph) > MOST_NODES:
         start = max(graph, key=lambda node: (y[node] >= 0, graph.degree[node]))
-        graph = graph.subgraph(list(nx.bfs_tree(graph, start))[:MOST_NODES])
+        paths = nx.single_source_shortest_path(graph, start)  # nearest first
+        shown: set[int] = set()
+        for node in sorted(paths, key=lambda node: y[node] < 0):
+            if len(shown) < MOST_NODES:
+                shown.update(paths[node])
+        graph = graph.subgraph(shown)
     graph = graph.subgraph(max(nx.connected_components(graph), key=len, default=()))
     places = nx.spring_layout(graph, seed=0, iterations=150)
 

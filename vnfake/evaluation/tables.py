@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable
 
 from vnfake.evaluation.compare import Comparison
-from vnfake.evaluation.metrics import METRICS, Estimate
+from vnfake.evaluation.metrics import METRICS, NO_FAKE_FOUND, Estimate
 
 HEADINGS = ("Accuracy", "Precision", "Recall", "F1", "Macro F1", "AUC")
 _SPLITS = {
@@ -24,10 +24,13 @@ def caption(comparison: Comparison) -> str:
             f"are the data's own test split, which no seed varies ({comparison.overlap:,} have a "
             "visible near-copy)"
         )
+    blind = any(
+        row.model != "majority" and not row.metrics["recall"].mean for row in comparison.rows
+    )
     return (
         f"{comparison.articles:,} articles, {comparison.checked:,} with a checked label; {tested}. "
         f"Means over {plan.seeds} seed{'s' * (plan.seeds > 1)}, ± half of the 95% interval. Fake "
-        "is the positive class."
+        f"is the positive class.{f' {NO_FAKE_FOUND}' * blind}"
     )
 
 

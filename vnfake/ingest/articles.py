@@ -151,7 +151,10 @@ class TableReader:
             values = {value_key(text_of(row, [column])[:40]) for row in self._survey.sample}
             values -= MISSING
             if values and (values <= WORDS.keys() or (options.fake_values and len(values) == 2)):
-                self._report.note("column looks like labels; --label-column reads it", column)
+                self._report.note(
+                    "labels that were not read? Import again with --label-column NAME",
+                    column,
+                )
 
     def _is_month_first(self, told: bool) -> bool:
         seen = self._survey.date_orders

@@ -16,7 +16,7 @@ _NAMES = {
     "article_text, post_text, news_text, body_text, contents, nội dung, văn bản, bài viết, "
     "bài báo, nội dung bài viết, nội dung tin",
     "label": "label, nhãn, labels, class, target, verdict, gán nhãn, kết luận, thật/giả, "
-    f"giả/thật, {FAKE_IF_YES}, {REAL_IF_YES}",
+    f"giả/thật, kết quả kiểm chứng, {FAKE_IF_YES}, {REAL_IF_YES}",
     "url": "url, link, news_url, article_url, post_url, permalink, đường dẫn, liên kết",
     "source": "source, source_domain, domain, outlet, publisher, site, nguồn, nguồn tin, tên miền",
     "author": "author, authors, byline, tác giả",

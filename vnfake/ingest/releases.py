@@ -21,6 +21,11 @@ CHECKSUMS = "SHA256SUMS"
 GUARD = "'"  # before a spreadsheet cell that must not be read as a formula
 MARKS = ("content_hash", "assumed_label", "text_withheld")  # no other table has these columns
 
+_WITHHELD = (
+    "text withheld; run `vnfake crawl --urls` on the release's urls.txt, or import your own copy "
+    "of its data set, and then import the release again"
+)
+
 Restore = Callable[[str, str | None], Article | None]  # finds a text by its hash or its URL
 
 
@@ -71,7 +76,7 @@ def tables(folder: Path, about: dict[str, Any]) -> list[Path]:
         if not path.is_file() or sha256(path) != recorded.get(name):
             raise VnfakeError(
                 f"{path} is missing, or differs from {CHECKSUMS}. Copy the release again or, if "
-                f"you edited it, import {folder / names[0]} by name."
+                f"you edited it, import {folder / (name if name in names else names[0])} by name."
             )
     return [folder / name for name in names]
 
@@ -102,7 +107,7 @@ def read(
         if _is_true(cells.get("text_withheld")):
             held = restore and restore(cell_text(cells["content_hash"]), article.url)
             if not held:
-                report.skip("text withheld; crawl urls.txt or import its set, then retry", place)
+                report.skip(_WITHHELD, article.id or place)
                 continue
             article = replace(article, title=held.title, text=held.text, segmented=held.segmented)
         if not _is_true(cells.get("shareable")):

@@ -1,8 +1,9 @@
 """Spending labels where they count: suggest articles, record the answers, undo them."""
 
+from vnfake.labelling.forms import write_queue
 from vnfake.labelling.queue import Suggestion, suggest
 from vnfake.labelling.recording import history, record, record_all, undo
-from vnfake.labelling.sheets import SheetReport, read_sheet, write_sheet
+from vnfake.labelling.sheets import SheetReport, read_sheet
 from vnfake.store.answers import Answer
 
 __all__ = [
@@ -15,5 +16,5 @@ __all__ = [
     "record_all",
     "suggest",
     "undo",
-    "write_sheet",
+    "write_queue",
 ]

@@ -1,38 +1,23 @@
-"""The queue as a spreadsheet, and the answers in one.
+"""The answers in a spreadsheet.
 
 A spreadsheet turns the id 007 into 7, which may be another article's. So each row also has a
 ``key``: a letter, then the article's content hash. Where a row has one, the key decides.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import roles, usual_names
 from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import cell_text, read_tables
-from vnfake.labelling.queue import Suggestion
 from vnfake.labelling.recording import enter, open_book
-from vnfake.release.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
 from vnfake.store import LABELS, Label, Workspace
 from vnfake.store.answers import Answer
-from vnfake.store.drafts import atomic
 
 KEY_PREFIX = "k"
-MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16 units
-WIDTHS = {
-    "id": 14,
-    "label": 9,
-    "by": 12,
-    "title": 40,
-    "text": 90,
-    "source": 20,
-    "url": 30,
-    "key": 9,
-}
 
 _PERSON = ("by", "labelled_by", "labeled_by", "người gán nhãn")
 
@@ -45,23 +30,6 @@ class SheetReport:
     changed: list[str]
     repeated: int
     unanswered: int
-
-
-def write_sheet(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
-    """Write a new .csv or .xlsx file with an empty label column. No cell is a formula."""
-    write = {".csv": write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
-    if write is None:
-        raise VnfakeError(f"Cannot write {path}. Give a name that ends in .xlsx or .csv.")
-    if path.exists():
-        raise VnfakeError(f"{path} exists, and may hold answers. Choose another name.")
-    with open_book(workspace) as book:
-        keys = book.keys()
-    rows = [
-        (s.id, "", "", s.title, s.text, s.source or "", s.url or "", KEY_PREFIX + keys[s.id])
-        for s in queue
-    ]
-    with atomic(path) as file:
-        write(file, [list(WIDTHS), *([_cell(text) for text in row] for row in rows)])
 
 
 def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> SheetReport:
@@ -130,21 +98,3 @@ def _answers(
         more = [f"  and {len(faults) - 20:,} more"] * (len(faults) > 20)
         lead = "Nothing was recorded. Mend these rows, and read the file again:"
         raise VnfakeError("\n".join([lead, *faults[:20], *more]))
-
-
-def _cell(text: str) -> str:
-    return guarded(text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…", FORMULA, MARKUP)
-
-
-def _write_xlsx(file: BinaryIO, rows: list[list[str]]) -> None:
-    with workbook(file, in_memory=True) as book:
-        sheet = book.add_worksheet("queue")
-        plain = book.add_format({"num_format": "@", "valign": "top", "text_wrap": True})
-        heading = book.add_format({"bold": True, "bottom": 1})
-        for x, width in enumerate(WIDTHS.values()):
-            sheet.set_column(x, x, width, plain)
-            for y, row in enumerate(rows):
-                sheet.write_string(y, x, row[x], plain if y else heading)
-        choices = {"validate": "list", "source": ["fake", "real", "unsure"], "show_error": False}
-        sheet.data_validation(1, 1, len(rows), 1, choices)
-        sheet.freeze_panes(1, 2)

@@ -94,6 +94,12 @@ class Supervision(NamedTuple):
     groups: np.ndarray
     seed: int
 
+    @property
+    def fake_share(self) -> float:
+        """Of the checked labels, with one more of each class so that it is never 0 or 1."""
+        checked = self.y[(self.y >= 0) & ~self.assumed]
+        return float(checked.sum() + 1) / (len(checked) + 2)
+
     @classmethod
     def of(cls, checked: np.ndarray, assumed: np.ndarray, groups: np.ndarray, seed: int) -> Self:
         """Both arguments are class arrays. Refuses labels that no classifier could learn from."""

@@ -36,7 +36,7 @@ _FILES = {
 }
 _PANDAS = "import pandas\n\narticles = pandas."
 _LOADING = {
-    "parquet": 'from datasets import load_dataset\n\narticles = load_dataset("this/folder")',
+    "parquet": 'from datasets import load_dataset\n\narticles = load_dataset(".")',
     "csv": _PANDAS + 'read_csv("articles.csv", dtype={"id": str})',
     "xlsx": _PANDAS + 'read_excel("articles.xlsx", dtype={"id": str})',
     "jsonl": _PANDAS + 'read_json("articles.jsonl", lines=True, dtype=False)',

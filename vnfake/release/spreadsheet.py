@@ -8,8 +8,10 @@ from datetime import datetime
 from io import TextIOWrapper
 from typing import Any, BinaryIO
 
+from vnfake.errors import VnfakeError
 from vnfake.ingest.releases import GUARD
 
+MAX_ROWS = 1_048_576
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|['\t\r]")
 MARKUP = re.compile(r"'|<r>")  # XlsxWriter writes <r>...</r> into the file as raw XML
 
@@ -26,11 +28,13 @@ def write_csv(file: BinaryIO, rows: Iterable[list[Any]]) -> None:
 
 
 @contextmanager
-def workbook(file: BinaryIO, **settings: Any) -> Iterator[Any]:
-    """An XlsxWriter workbook whose bytes depend on its cells alone."""
+def workbook(file: BinaryIO, rows: int, **settings: Any) -> Iterator[Any]:
+    """An XlsxWriter workbook with room for ``rows``, whose bytes depend on its cells alone."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    if rows > MAX_ROWS:
+        raise VnfakeError(f"A sheet holds at most {MAX_ROWS:,} rows. Write CSV instead.")
     book = Workbook(file, settings)
     book.set_properties({"created": datetime(2000, 1, 1)})
     yield book

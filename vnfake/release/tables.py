@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from vnfake.errors import VnfakeError
 from vnfake.release import spreadsheet
 from vnfake.release.contents import FIELDS, SPLITS, Row
 
 MAX_CELL = 32_766  # Excel's limit in UTF-16 units, less one for a guard
-MAX_SHEET_ROWS = 1_048_575
 
 
 def parquet_file(split: str) -> str:
@@ -52,11 +50,10 @@ def write_csv(folder: Path, rows: list[Row]) -> list[str]:
 
 
 def write_xlsx(folder: Path, rows: list[Row]) -> list[str]:
-    if len(rows) > MAX_SHEET_ROWS:
-        raise VnfakeError(f"A sheet holds at most {MAX_SHEET_ROWS:,} rows. Use another --format.")
+    settings = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
     with (
         (folder / "articles.xlsx").open("wb") as file,
-        spreadsheet.workbook(file, constant_memory=True, use_zip64=True, tmpdir=folder) as book,
+        spreadsheet.workbook(file, len(rows) + 1, **settings) as book,
     ):
         sheet = book.add_worksheet("articles")
         sheet.freeze_panes(1, 0)

@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class RunInfo:
     """``graph`` and ``labels`` are fingerprints of what it was trained on. ``labeled`` is None
-    for a run that saw every label, and so has no ``test``."""
+    for a run that saw every label, and so has no ``test``. ``fake_share`` is of the checked labels
+    that it saw."""
 
     name: str
     model: str
@@ -31,6 +32,7 @@ class RunInfo:
     metadata: bool
     graph: str
     labels: str
+    fake_share: float
     finished: str
     test: dict[str, Any] | None
 

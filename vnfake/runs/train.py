@@ -75,6 +75,7 @@ def train(
         metadata=metadata,
         graph=study.graph.fingerprint,
         labels=labels,
+        fake_share=task.fake_share,
         finished=datetime.now(UTC).isoformat(),
         test=asdict(test) if test else None,
     )

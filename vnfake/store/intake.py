@@ -49,6 +49,8 @@ class Intake:
 
         if not known:
             self._report.added += 1
+        elif is_new and shown == id_:
+            self._report.merge("already here from another source, with this id and text", id_)
         elif is_new:
             self._report.merge("exact copy of another article", f"{shown} = {id_}")
         elif changed:

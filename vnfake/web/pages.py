@@ -8,7 +8,7 @@ from fastapi import APIRouter, BackgroundTasks, HTTPException, Query, Request, R
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from vnfake.check.verdict import FAKE_FROM, REAL_UP_TO, Prediction
+from vnfake.check.verdict import FAKE_FROM, Prediction
 from vnfake.crawl.urls import web_url
 from vnfake.labelling.queue import readable
 from vnfake.labelling.recording import person
@@ -33,7 +33,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(web_url=web_url, marks=marks, FAKE_FROM=FAKE_FROM, REAL_UP_TO=REAL_UP_TO)
+_TEMPLATES.globals.update(web_url=web_url, marks=marks, FAKE_FROM=FAKE_FROM)
 
 
 @router.get("/")

@@ -1,0 +1,94 @@
+"""Spreadsheets with an empty label column for people to fill in. No cell is a formula."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from vnfake.check.verdict import Prediction, suspicion
+from vnfake.errors import VnfakeError
+from vnfake.ingest.tables import cell_text
+from vnfake.labelling.queue import Suggestion, readable
+from vnfake.labelling.recording import open_book
+from vnfake.labelling.sheets import KEY_PREFIX
+from vnfake.release.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
+from vnfake.store import Article, Workspace
+from vnfake.store.article import content_key
+from vnfake.store.drafts import atomic
+
+MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16 units
+MOST_OWN_COLUMNS = 50
+
+_WIDTHS = {"rank": 6, "reason": 18, "title": 40, "text": 90, "source": 20, "url": 30}
+
+
+def require_new(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise VnfakeError(f"Cannot write {path}. Give a name that ends in .xlsx or .csv.")
+    if path.exists():
+        raise VnfakeError(f"{path} exists, and may hold answers. Choose another name.")
+
+
+def write_queue(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
+    """The model's guesses are left out, so that they sway nobody."""
+    with open_book(workspace) as book:
+        keys = book.keys()
+    rows = [
+        (s.id, "", "", s.title, s.text, s.source, s.url, KEY_PREFIX + keys[s.id]) for s in queue
+    ]
+    _write(path, ["id", "label", "by", "title", "text", "source", "url", "key"], rows)
+
+
+def write_ranking(
+    articles: Sequence[Article], predictions: Iterable[Prediction], path: str | Path
+) -> None:
+    """Each article with its prediction and its own columns, the most suspect first."""
+    pairs = sorted(zip(articles, predictions, strict=True), key=lambda pair: suspicion(pair[1]))
+    details = [
+        n for n in ("title", "text", "source", "url") if any(getattr(a, n) for a in articles)
+    ]
+    own = list({name: None for a in articles for name in a.metadata})[:MOST_OWN_COLUMNS]
+    rows = [
+        (
+            *(rank, found.verdict, found.p_fake if found.judged else None, found.reason),
+            *(found.id, "", ""),
+            *(getattr(readable(article), name) for name in details),
+            KEY_PREFIX + content_key(article.content),
+            *map(article.metadata.get, own),
+        )
+        for rank, (article, found) in enumerate(pairs, 1)
+    ]
+    header = ["rank", "verdict", "p_fake", "reason", "id", "label", "by", *details, "key", *own]
+    _write(Path(path), header, rows)
+
+
+def _write(path: Path, header: list[str], rows: Sequence[Sequence[Any]]) -> None:
+    require_new(path)
+    with atomic(path) as file:
+        write = write_csv if path.suffix.lower() == ".csv" else _write_xlsx
+        write(file, [list(map(_cell, row)) for row in (header, *rows)])
+
+
+def _cell(value: Any) -> str | float:
+    if type(value) in (int, float) and abs(value) < 1e15:  # Excel keeps only 15 digits
+        return value
+    text = value if isinstance(value, str) else cell_text(value)
+    return guarded(text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…", FORMULA, MARKUP)
+
+
+def _write_xlsx(file: BinaryIO, rows: list[list[Any]]) -> None:
+    with workbook(file, len(rows), in_memory=True) as book:
+        sheet, answer = book.add_worksheet("articles"), rows[0].index("label")
+        plain = book.add_format({"num_format": "@", "valign": "top", "text_wrap": True})
+        number = book.add_format({"valign": "top", "align": "left"})
+        heading = book.add_format({"bold": True, "bottom": 1})
+        for x, name in enumerate(rows[0]):
+            sheet.set_column(x, x, _WIDTHS.get(name, 12), plain)
+            for y, row in enumerate(rows):
+                if isinstance(row[x], str):
+                    sheet.write_string(y, x, row[x], plain if y else heading)
+                else:
+                    sheet.write_number(y, x, row[x], number)
+        choices = ["fake", "real", "unsure", "giả", "thật", "chưa rõ"]
+        rule = {"validate": "list", "source": choices, "show_error": False}
+        sheet.data_validation(1, answer, len(rows) - 1, answer, rule)
+        sheet.freeze_panes(1, answer + 1)
