@@ -28,7 +28,8 @@ sys.path.append(str(SHARED / "bench"))
 import wmd_peers as peers
 
 CASES = ("plain", "posts", "counts", "300-d", "k=20", "long", "near-copies")
-QUERIES = 20  # the peer's time varies tenfold between queries
+QUERIES = 20  # the peer's time varies tenfold between articles
+POST_QUERIES = 400  # and far more between posts, a few of which are long
 
 
 def corpus(case, count):
@@ -89,12 +90,13 @@ def run(case, count, device):
         return
     rough, rough_seconds, _ = timed(weights, vectors, k, exact=False)
     recall = (found.indices[:, :, None] == rough.indices[:, None]).any(axis=2).mean()
-    rows = np.random.default_rng(0).choice(weights.shape[0], QUERIES, replace=False)
+    sample = POST_QUERIES if case == "posts" else QUERIES
+    rows = np.random.default_rng(0).choice(weights.shape[0], sample, replace=False)
     with threadpool_limits(1):
         started = time.perf_counter()
         single = vectors.astype(np.float32)
         truth = [peers.prefetch_and_prune(weights, single, row, k) for row in rows]
-        peer = (time.perf_counter() - started) / QUERIES * weights.shape[0] / cores()
+        peer = (time.perf_counter() - started) / len(rows) * weights.shape[0] / cores()
     for row, theirs in zip(rows, truth, strict=True):
         expected = sorted(peers.exact_distance(weights, vectors, row, other) for other in theirs)
         np.testing.assert_allclose(found.distances[row], expected, atol=1e-4)

@@ -17,6 +17,7 @@ from fakenewsnet import made_up
 from vnfake.commands import main
 from vnfake.ingest import vfnd
 from vnfake.ingest.datasets import known_datasets
+from vnfake.models import paper
 from vnfake.store import Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -79,13 +80,20 @@ def run(cli, page):
 
 
 def test_the_readme(cli):
-    assert "matched: " in run(cli, "README.md")[-1].stdout
+    assert "accuracy" in run(cli, "README.md")[-1].stdout
+    for words in commands("\n".join(re.findall(r"`(vnfake predict[^`]+)`", PAGES["README.md"]))):
+        assert "not a fact check" in cli(*words).stderr
     english, vietnamese = ("".join(blocks(page, "sh")) for page in ("README.md", "README.vi.md"))
     assert list(commands(english)) == list(commands(vietnamese))
 
 
 def test_the_tutorial(cli):
     assert "Next       vnfake predict" in run(cli, "tutorial.md")[-1].stdout
+
+
+def test_the_papers_experiment(cli, monkeypatch):
+    monkeypatch.setattr(paper, "EPOCHS", 5)
+    assert run(cli, "commands.md")[-1].stdout.count("paper, K=") == 8
 
 
 def test_importing(cli):

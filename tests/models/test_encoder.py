@@ -1,3 +1,5 @@
+import json
+import shutil
 import sys
 
 import numpy as np
@@ -61,3 +63,14 @@ def test_a_missing_model_or_extra_gets_a_hint(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(VnfakeError, match=r"pip install .*\[encoders\]"):
         encoder.encode(["tin"], str(tmp_path))
+
+
+@pytest.mark.parametrize("key", ["attn_implementation", "_attn_implementation"])
+def test_code_that_a_configuration_names_is_not_loaded(tiny, tmp_path, monkeypatch, key):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    theirs = shutil.copytree(tiny, tmp_path / "theirs")
+    (theirs / "code.py").write_text("raise SystemExit")
+    named = {key: "someone/kernel", "auto_map": {"AutoModel": "code.Model"}}
+    settings = json.loads((theirs / "config.json").read_text())
+    (theirs / "config.json").write_text(json.dumps(settings | named))
+    np.testing.assert_allclose(encoder.encode(["tin"], str(theirs)), encoder.encode(["tin"], tiny))
