@@ -1,9 +1,11 @@
 """Fixtures for all tests. Nothing here or elsewhere reaches beyond loopback."""
 
+import io
 import json
 import shutil
 import socket
 import threading
+import zipfile
 from contextlib import ExitStack, contextmanager
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -68,6 +70,13 @@ class Cli:
 @pytest.fixture
 def cli(workspace):
     return Cli(workspace)
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
 
 
 @contextmanager

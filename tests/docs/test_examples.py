@@ -1,16 +1,14 @@
 """The examples in the docs run, against servers on loopback, and every quoted command parses."""
 
-import io
 import json
 import re
 import shlex
-import zipfile
 from pathlib import Path
 
 import click
 import pandas as pd
 import pytest
-from conftest import SAMPLE, Cli
+from conftest import SAMPLE, Cli, zipped
 from crawl.mimic import BaoMoi, Blog, Story, TuoiTre, VnExpress
 from fakenewsnet import made_up
 
@@ -36,13 +34,6 @@ def commands(text):
     for part in re.split(r"\n|&&| \| ", text.replace("\\\n", " ")):
         if part.strip().startswith("vnfake "):
             yield shlex.split(part.split(" > ")[0], comments=True)[1:]
-
-
-def zipped(files):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return 200, {}, packed.getvalue()
 
 
 @pytest.fixture

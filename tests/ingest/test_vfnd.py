@@ -1,11 +1,10 @@
 """VFND's reader, and its download from a server on loopback."""
 
-import io
 import json
-import zipfile
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+from conftest import zipped
 
 from vnfake.ingest import vfnd
 from vnfake.ingest.datasets import known_datasets
@@ -25,11 +24,7 @@ FILES = {name: json.dumps(item).encode() for name, item in ITEMS.items()}
 
 
 def archive(files):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as packed:
-        for name, data in files.items():
-            packed.writestr(f"repo-abc/Dataset/{name}", data)
-    return out.getvalue()
+    return zipped({f"repo-abc/Dataset/{name}": data for name, data in files.items()})
 
 
 @pytest.fixture

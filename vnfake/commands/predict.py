@@ -74,9 +74,10 @@ def predict(
     from vnfake.check.checker import Checker, unlabelled
     from vnfake.check.portable import load_model
     from vnfake.check.verdict import CAVEAT
-    from vnfake.labelling.forms import require_new, write_ranking
 
     if sheet:
+        from vnfake.labelling.forms import require_new, write_ranking
+
         require_new(sheet)
     checker = load_model(folder) if folder else Checker.of(workspace, run)
     predictions: Iterable[Prediction]

@@ -31,15 +31,16 @@ Restore = Callable[[str, str | None], Article | None]  # finds a text by its has
 
 def manifest(folder: Path) -> dict[str, Any] | None:
     """What ``release.json`` says, if the folder is a release."""
+    damaged = VnfakeError(f"{folder / MANIFEST} is damaged. Copy the release again.")
     try:
         found = json.loads(files.read_bytes(folder / MANIFEST, files.MAX_LINE))
         version = found["vnfake_release"]
     except (FileNotFoundError, NotADirectoryError, LookupError, TypeError):
         return None
-    except (ValueError, RecursionError):
-        if not (folder / CHECKSUMS).exists():
-            return None
-        found, version = None, FORMAT
+    except (ValueError, RecursionError) as error:
+        if (folder / CHECKSUMS).exists():
+            raise damaged from error
+        return None
     if version != FORMAT:
         raise NewerFormat(folder, version, FORMAT)
     match found:
@@ -47,7 +48,7 @@ def manifest(folder: Path) -> dict[str, Any] | None:
             isinstance(name, str) and "\0" not in name for name in names
         ) and all(map(_is_terms, imports)):
             return found
-    raise VnfakeError(f"{folder / MANIFEST} is damaged. Copy the release again.")
+    raise damaged
 
 
 def _is_terms(terms: Any) -> bool:

@@ -1,6 +1,7 @@
 """Spreadsheets with an empty label column for people to fill in. No cell is a formula."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -51,7 +52,7 @@ def write_ranking(
         (
             *(rank, found.verdict, found.p_fake if found.judged else None, found.reason),
             *(found.id, "", ""),
-            *(getattr(readable(article), name) for name in details),
+            *map(partial(getattr, readable(article)), details),
             KEY_PREFIX + content_key(article.content),
             *map(article.metadata.get, own),
         )
