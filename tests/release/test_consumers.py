@@ -66,12 +66,28 @@ def test_the_same_bytes_each_time_with_every_file_summed_and_described(release, 
     assert all(f"- `{name.split('/')[0]}" in card for name in first)
 
 
-def test_hugging_face_datasets(release, tmp_path, monkeypatch):
+@pytest.fixture
+def datasets(tmp_path, monkeypatch):
+    """Hugging Face's library, offline."""
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     import datasets
 
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "hf")
+    return datasets
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_cards_own_example_loads_every_article(release, datasets, monkeypatch, format):
+    monkeypatch.chdir(out := release(format))
+    card, names = (out / "README.md").read_text("utf-8"), {}
+    exec(card.partition("```python")[2].partition("```")[0], names)
+    loaded = names["graph"].x if format == "pyg" else names.get("articles", names.get("graph"))
+    assert (sum(loaded.num_rows.values()) if format == "parquet" else len(loaded)) == N
+
+
+def test_hugging_face_datasets(release, datasets, tmp_path):
     out, cache = str(release("parquet")), str(tmp_path / "hf")
     loaded = datasets.load_dataset(out, cache_dir=cache)
     assert loaded.num_rows == {"train": 12, "validation": 2, "test": 6, "unlabelled": 1}

@@ -36,7 +36,8 @@ _FILES = {
 }
 _PANDAS = "import pandas\n\narticles = pandas."
 _LOADING = {
-    "parquet": 'from datasets import load_dataset\n\narticles = load_dataset(".")',
+    "parquet": "import os\nfrom datasets import load_dataset\n\n"
+    "articles = load_dataset(os.getcwd())",
     "csv": _PANDAS + 'read_csv("articles.csv", dtype={"id": str})',
     "xlsx": _PANDAS + 'read_excel("articles.xlsx", dtype={"id": str})',
     "jsonl": _PANDAS + 'read_json("articles.jsonl", lines=True, dtype=False)',
@@ -68,6 +69,7 @@ def card(contents: Contents, about: dict[str, Any], files: list[str]) -> str:
         _front_matter(about),
         f"# {_text(contents.name)}",
         f"Version {contents.version}, made with vnfake {about['vnfake']}. {summary(about)}",
+        "In this folder:",
         f"```python\n{_LOADING[about['format']]}\n```",
         "`vnfake import FOLDER` reads it too.",
         "## Splits",
