@@ -17,13 +17,13 @@ import torch
 from common import DATA, SCRATCH, VIETNEWS, read_rows, workspace, write_rows
 
 from vnfake import api
-from vnfake.check.verdict import decide, far_limit, real_limit
-from vnfake.evaluation import splits
-from vnfake.evaluation.metrics import estimate, score
-from vnfake.evaluation.study import Study
+from vnfake.inference.verdict import decide, far_limit, real_limit
 from vnfake.models import gcn, projection, views
 from vnfake.models.nodes import Extras, Nodes
 from vnfake.store import ImportReport, Provenance
+from vnfake.training import splits
+from vnfake.training.experiment import Study
+from vnfake.training.metrics import estimate, score
 from vnfake.wmd import Index
 
 CPU = torch.device("cpu")

@@ -17,9 +17,9 @@ import trafilatura
 from bs4 import BeautifulSoup
 from newsplease import NewsPlease
 
-from vnfake.crawl.extract import extract
-from vnfake.crawl.generic import without_pictures
-from vnfake.crawl.profile_file import bundled_profiles
+from vnfake.extract.article import extract
+from vnfake.extract.generic import without_pictures
+from vnfake.extract.profile_file import bundled_profiles
 
 PAGES = Path("../shared/data/pages")
 REPEATS = 7

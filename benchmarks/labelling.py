@@ -16,12 +16,12 @@ import torch
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from vnfake.commands import main as vnfake
-from vnfake.evaluation import figures, splits
-from vnfake.evaluation.study import Study
 from vnfake.labelling.picking import pick
 from vnfake.models import gcn
 from vnfake.models.nodes import Extras
 from vnfake.store import Workspace
+from vnfake.training import figures, splits
+from vnfake.training.experiment import Study
 
 SUGGESTED = [*range(20, 401, 20), 500, 600, 700, 800]  # the model is retrained at each
 RANDOM = [40, 100, 200, 400, 600, 800, 1200, 1600]

@@ -21,7 +21,7 @@ import httpx
 import numpy as np
 
 from vnfake import api, labelling
-from vnfake.check.inputs import ImportOptions, read_inputs
+from vnfake.inference.inputs import ImportOptions, read_inputs
 from vnfake.store import LABELS, Workspace
 
 CHECKS, CLIENTS, ROUNDS = 100, 8, 20

@@ -14,8 +14,8 @@ import torch
 from common import DATA, VIETNEWS, read_rows, workspace
 
 from vnfake import glove
+from vnfake.graph.segments import segmented
 from vnfake.store import Article
-from vnfake.store.segments import segmented
 from vnfake.text.lexicon import Tokens
 from vnfake.text.segment import words
 
@@ -54,9 +54,9 @@ def time_gcn():
     from torch_geometric.nn import GCNConv
     from torch_geometric.utils import to_undirected
 
-    from vnfake.evaluation.study import Study
     from vnfake.models import paper
     from vnfake.models.nodes import Extras
+    from vnfake.training.experiment import Study
 
     study = Study.of(workspace("vfnd", DATA / "vfnd"))
     nodes = study.nodes(Extras(), "cpu")

@@ -10,26 +10,27 @@ for prediction in api.Checker.of(workspace).check([api.Article(text="...")]):
     print(prediction.verdict, prediction.p_fake)
 """
 
-from vnfake.check.checker import Checker, unlabelled
-from vnfake.check.classifier import FakeNewsClassifier
-from vnfake.check.inputs import read_inputs
-from vnfake.check.portable import load_model, save_model
-from vnfake.check.verdict import Prediction
+from vnfake.crawl.gather import gather as crawl
 from vnfake.crawl.options import Options as CrawlOptions
 from vnfake.errors import VnfakeError
 from vnfake.evaluation.audit import audit
 from vnfake.evaluation.compare import Plan
 from vnfake.evaluation.report import evaluate
-from vnfake.graph import Graph, load_graph
 from vnfake.graph.build import build_graph
-from vnfake.ingest.gather import gather as crawl
+from vnfake.graph.graph import Graph, load_graph
+from vnfake.inference.checker import Checker, unlabelled
+from vnfake.inference.classifier import FakeNewsClassifier
+from vnfake.inference.inputs import read_inputs
+from vnfake.inference.saved_model import load_model
+from vnfake.inference.verdict import Prediction
 from vnfake.ingest.sources import ImportOptions, import_sources, remove_imports
 from vnfake.labelling import record, suggest, undo
 from vnfake.labelling.forms import write_ranking
 from vnfake.release.export import export
-from vnfake.runs.train import train
+from vnfake.release.saved_model import save_model
+from vnfake.status import status
 from vnfake.store import Article, Workspace
-from vnfake.store.status import status
+from vnfake.training.train import train
 
 __all__ = [
     "Article",

@@ -10,14 +10,14 @@ from crawl.mimic import ZONE, BaoMoi, Blog, VnExpress, meta, page, paragraphs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnfake.crawl import prose
 from vnfake.crawl.client import Page
-from vnfake.crawl.dates import parse_time
-from vnfake.crawl.extract import NotAnArticle, extract
 from vnfake.crawl.listings import feed_links, listing_links, sitemap_entries
-from vnfake.crawl.profile import profile_for
-from vnfake.crawl.profile_file import bundled_profiles
-from vnfake.crawl.saved import read_page
+from vnfake.extract import prose
+from vnfake.extract.article import NotAnArticle, extract
+from vnfake.extract.profile import profile_for
+from vnfake.extract.profile_file import bundled_profiles
+from vnfake.extract.saved import read_page
+from vnfake.text.dates import parse_time
 
 ARTICLES = reference.PROFILED | reference.OTHERS
 LISTINGS = {
@@ -90,7 +90,7 @@ def test_a_profiled_page_loads_no_heavy_library(tmp_path):
     site, path = VnExpress(), tmp_path / "page.html"
     path.write_text(site.article(site.story(0)), encoding="utf-8")
     code = (
-        "import pathlib, sys, vnfake.crawl.fetch, vnfake.crawl.saved as saved;"
+        "import pathlib, sys, vnfake.crawl.fetch, vnfake.extract.saved as saved;"
         "saved.read_page(pathlib.Path(sys.argv[1]).read_bytes());"
         "print({'scrapy', 'newsplease', 'trafilatura'} & set(sys.modules))"
     )

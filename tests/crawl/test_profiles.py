@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnfake.crawl.finder import spread
-from vnfake.crawl.profile import page_key
-from vnfake.crawl.profile_file import bundled_profiles, read_profile
 from vnfake.crawl.url_list import read_urls
 from vnfake.errors import VnfakeError
+from vnfake.extract.profile import page_key
+from vnfake.extract.profile_file import bundled_profiles, read_profile
 
 
 def test_bundled_profiles():

@@ -8,11 +8,11 @@ from fakenewsnet import made_up
 from fakenewsnet.made_up import tables, world
 
 from vnfake.commands.fakenewsnet.learn import ROWS
-from vnfake.evaluation.metrics import METRICS
 from vnfake.fakenewsnet import runs
 from vnfake.fakenewsnet.baselines import MODELS
 from vnfake.fakenewsnet.drift import Period, judge
 from vnfake.fakenewsnet.splits import copies, split
+from vnfake.training.metrics import METRICS
 
 
 def with_sides(news):

@@ -12,7 +12,7 @@ from crawl.mimic import Story
 from fakenewsnet import made_up
 from faults.apart import invoke
 
-from vnfake.store.answers import AnswerBook
+from vnfake.store import Corpus
 
 CRAWL = "crawl --site vnexpress --no-vfnd --delay 0 --mirror vnexpress={address} --limit"
 EVALUATE = "evaluate --model svm --k 5 --labeled 0.5 --seeds"
@@ -54,7 +54,7 @@ def make(folder, address):
 def contents(folder):
     """Everything that a user can see, less the times. Each value must change all at once."""
     data = folder / "vnfake-data"
-    with AnswerBook(data / "corpus.sqlite") as book:
+    with Corpus(data / "corpus.sqlite") as book:
         articles = {json.dumps(asdict(article) | {"id": None}) for article in book.articles()}
         answers = [(answer.id, answer.label, answer.by) for answer in book.answers()]
     with contextlib.closing(sqlite3.connect(data / "fakenewsnet" / "feedback.sqlite")) as db:

@@ -15,13 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnfake import api
-from vnfake.crawl.profile_file import read_profile
 from vnfake.crawl.url_list import read_urls
 from vnfake.errors import VnfakeError
+from vnfake.extract.profile_file import read_profile
 from vnfake.fakenewsnet.importing import import_data
-from vnfake.ingest import dates
 from vnfake.labelling.sheets import read_sheet
 from vnfake.resources import bundled
+from vnfake.text import dates
 from vnfake.text.vectors import read_vectors
 
 FRAME = pd.DataFrame(

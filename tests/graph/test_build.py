@@ -6,7 +6,7 @@ import pytest
 from conftest import SAMPLE
 from filelock import FileLock
 
-from vnfake.graph import load_graph
+from vnfake.graph.graph import load_graph
 from vnfake.store import artefact
 from vnfake.wmd import Index, nearest_neighbors
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from vnfake.ingest.dates import to_iso
 from vnfake.ingest.sources import ImportOptions, open_source
+from vnfake.text.dates import to_iso
 
 REINTEL = "id,user_name,post_message,timestamp_post,num_like_post,label\n"
 

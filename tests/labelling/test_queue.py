@@ -1,7 +1,7 @@
 import shutil
 
 from vnfake import labelling
-from vnfake.store.status import status
+from vnfake.status import status
 
 
 def open_ids(workspace):

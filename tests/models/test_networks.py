@@ -9,11 +9,11 @@ from torch_geometric.nn import GCNConv
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
-from vnfake.evaluation.study import Study
 from vnfake.models import catalogue, gcn, metadata, paper, projection, views
 from vnfake.models.nodes import ASSUMED_SHARE, Extras, Supervision
+from vnfake.models.optimization import optimize
 from vnfake.models.propagation import OverGraph, attached
-from vnfake.models.training import optimize
+from vnfake.training.experiment import Study
 
 CPU = torch.device("cpu")
 PATH = np.array([[1], [0], [1]])  # 0 - 1 - 2, with the second edge one-way

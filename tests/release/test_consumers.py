@@ -11,7 +11,7 @@ import pytest
 import scipy.sparse as sp
 
 from vnfake.commands.export import FORMATS
-from vnfake.graph import Graph, GraphSettings
+from vnfake.graph.graph import Graph, GraphSettings
 from vnfake.release.export import WRITERS
 from vnfake.store import Article
 from vnfake.store.article import content_key

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
+from vnfake.graph.segments import segmented
 from vnfake.store import Article
-from vnfake.store.segments import segmented
 from vnfake.text import ngrams, segment, style
 from vnfake.text.language import spelling
 from vnfake.text.lexicon import Lexicon, Tokens, inverse_document_frequency, stop_words
@@ -82,7 +82,7 @@ def test_each_text_is_segmented_once_and_a_panic_ends_nothing(tmp_path, monkeypa
         return [text]
 
     monkeypatch.setattr(underthesea, "word_tokenize", tokenize)
-    monkeypatch.setattr("vnfake.store.segments.log.warning", lambda _, id_: warned.append(id_))
+    monkeypatch.setattr("vnfake.graph.segments.log.warning", lambda _, id_: warned.append(id_))
     texts = {"a": "tin tức", "b": "bài hỏng", "c": "tin tức"}
     articles = [Article(id=id_, text=text) for id_, text in texts.items()]
     articles.append(Article(text="đã tách_từ", segmented=True))

@@ -8,8 +8,8 @@ import pytest
 
 from vnfake.graph.build import build_graph
 from vnfake.ingest.sources import import_sources
-from vnfake.runs.train import train
 from vnfake.store import Workspace
+from vnfake.training.train import train
 from vnfake.web.server import Server
 
 ODD = {

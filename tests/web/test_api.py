@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from vnfake import labelling
-from vnfake.graph import load_graph
+from vnfake.graph.graph import load_graph
 
 
 def trained_again(client):

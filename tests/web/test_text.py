@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnfake.check.verdict import REASONS, Phrase
+from vnfake.inference.verdict import REASONS, Phrase
 from vnfake.labelling.queue import Reason
 from vnfake.models.views import KINDS
 from vnfake.store import Article
-from vnfake.store.answers import Standing
+from vnfake.store.article import Standing
 from vnfake.text.normalize import normalize
 from vnfake.web import marks
 from vnfake.web.language import Language

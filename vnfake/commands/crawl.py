@@ -14,7 +14,7 @@ from vnfake.store import Workspace
 
 if TYPE_CHECKING:
     from vnfake.crawl.check import SiteCheck
-    from vnfake.ingest.gather import Gathered
+    from vnfake.crawl.gather import Gathered
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +128,7 @@ def crawl(
 
             errors = _echo_checks(check_sites(options), as_json)
         else:
-            from vnfake.ingest.gather import gather
+            from vnfake.crawl.gather import gather
 
             result = gather(workspace, options, vfnd=None if no_vfnd else vfnd or "vfnd")
             errors = _echo_gathered(result, as_json)

@@ -35,10 +35,10 @@ def demo(keep: Path | None, as_json: bool) -> None:
     """
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty. Name a new folder.", param_hint="--keep")
-    from vnfake.check.checker import Checker, unlabelled
     from vnfake.graph.build import build_graph
+    from vnfake.inference.checker import Checker, unlabelled
     from vnfake.ingest.sources import import_sources
-    from vnfake.runs.train import train
+    from vnfake.training.train import train
 
     def step(command: str) -> None:
         click.secho(f"\n$ vnfake {command}", bold=True, err=as_json)

@@ -7,9 +7,9 @@ import click
 
 from vnfake.commands.options import LABELED_SHARE, Several, device_option, extras_options
 from vnfake.commands.output import echo, echo_json, echo_table, json_option
+from vnfake.graph.state import require_graph
 from vnfake.models import COMPARED
 from vnfake.store import Workspace
-from vnfake.store.status import require_graph
 
 
 @click.command()

@@ -76,8 +76,8 @@ def import_(
         _remove(workspace, sources, drop_labels, as_json)
         return
 
+    from vnfake.ingest.near_copies import near_copies
     from vnfake.ingest.sources import ImportOptions, import_sources
-    from vnfake.store.groups import near_copies
 
     columns = {role: name for role in _COLUMNS if (name := options.pop(f"{role}_column"))}
     reports = import_sources(workspace, sources, ImportOptions(columns=columns, **options))

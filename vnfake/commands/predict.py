@@ -16,7 +16,7 @@ from vnfake.commands.output import count, echo, echo_json, echo_table, json_opti
 from vnfake.store import Article, Workspace
 
 if TYPE_CHECKING:
-    from vnfake.check.verdict import Prediction
+    from vnfake.inference.verdict import Prediction
 
 MOST_CARDS = 3
 
@@ -71,9 +71,9 @@ def predict(
     """
     if folder and (run or not (sources or texts)):
         raise click.UsageError("--model needs a file, URL or --text to check, and takes no --run.")
-    from vnfake.check.checker import Checker, unlabelled
-    from vnfake.check.portable import load_model
-    from vnfake.check.verdict import CAVEAT
+    from vnfake.inference.checker import Checker, unlabelled
+    from vnfake.inference.saved_model import load_model
+    from vnfake.inference.verdict import CAVEAT
 
     if sheet:
         from vnfake.labelling.forms import require_new, write_ranking
@@ -82,7 +82,7 @@ def predict(
     checker = load_model(folder) if folder else Checker.of(workspace, run)
     predictions: Iterable[Prediction]
     if sources or texts:
-        from vnfake.check.inputs import TEXT_ONLY, read_inputs
+        from vnfake.inference.inputs import TEXT_ONLY, read_inputs
 
         columns = {"text": text_column} if text_column else {}
         options = replace(TEXT_ONLY, columns=columns, segmented=segmented, encoding=encoding)
@@ -121,7 +121,7 @@ def save_model(workspace: Workspace, out: Path, run: str | None, as_json: bool) 
       vnfake save-model my-model
       vnfake predict --model my-model posts.csv
     """
-    from vnfake.check.portable import save_model
+    from vnfake.release.saved_model import save_model
 
     name = save_model(workspace, out, run)
     if as_json:
@@ -131,7 +131,7 @@ def save_model(workspace: Workspace, out: Path, run: str | None, as_json: bool) 
 
 
 def echo_predictions(predictions: list[Prediction]) -> None:
-    from vnfake.check.verdict import suspicion
+    from vnfake.inference.verdict import suspicion
 
     if not predictions:
         click.echo("Every article has a label. Give a file, a URL or --text to check.", err=True)
@@ -151,7 +151,7 @@ def echo_predictions(predictions: list[Prediction]) -> None:
 
 
 def _echo_tally(predictions: list[Prediction]) -> None:
-    from vnfake.check.verdict import VERDICTS
+    from vnfake.inference.verdict import VERDICTS
 
     verdicts = Counter(prediction.verdict for prediction in predictions)
     tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS)

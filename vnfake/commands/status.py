@@ -3,9 +3,9 @@
 import click
 
 from vnfake.commands.output import count, echo, echo_json, json_option, some
+from vnfake.status import status as read_status
 from vnfake.store import Workspace
-from vnfake.store.status import RunStatus
-from vnfake.store.status import status as read_status
+from vnfake.training.run_status import RunStatus
 
 _GRAPH = {
     "missing": "not built",

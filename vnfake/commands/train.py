@@ -8,12 +8,12 @@ import click
 
 from vnfake.commands.options import LABELED_SHARE, device_option, extras_options, seed_option
 from vnfake.commands.output import count, echo, echo_json, json_option
+from vnfake.graph.state import require_graph
 from vnfake.models import NETWORKS
 from vnfake.store import Workspace
-from vnfake.store.status import require_graph
 
 if TYPE_CHECKING:
-    from vnfake.runs.train import TrainReport
+    from vnfake.training.train import TrainReport
 
 
 @click.command()
@@ -45,7 +45,7 @@ def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
       vnfake train                  # the model to use
     """
     require_graph(workspace)
-    from vnfake.runs.train import train
+    from vnfake.training.train import train
 
     report = train(workspace, **options)
     if as_json:
@@ -55,7 +55,7 @@ def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
 
 
 def echo_training(report: TrainReport) -> None:
-    from vnfake.evaluation.metrics import NO_FAKE_FOUND
+    from vnfake.training.metrics import NO_FAKE_FOUND
 
     assumed = f" and {report.assumed:,} assumed" if report.assumed else ""
     echo(

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from vnfake.crawl.client import Client
-from vnfake.crawl.extract import NotAnArticle, extract
-from vnfake.crawl.fields import CHECKED
 from vnfake.crawl.finder import Finder
 from vnfake.crawl.options import BadOption, Options, Plan
 from vnfake.crawl.policy import Dropped, FetchError
-from vnfake.crawl.profile import Profile
 from vnfake.crawl.report import SiteReport
+from vnfake.extract.article import NotAnArticle, extract
+from vnfake.extract.fields import CHECKED
+from vnfake.extract.profile import Profile
 
 PAGES = 3  # articles to read
 MOST_TRIES = 10  # pages to fetch for them

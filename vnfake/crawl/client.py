@@ -12,8 +12,8 @@ from protego import Protego
 from w3lib.encoding import html_to_unicode
 
 from vnfake.crawl.policy import ROBOT_NAME, Dropped, FetchError, Forbidden, Policy, Transient
-from vnfake.crawl.urls import host_of, origin_of, web_url
 from vnfake.crawl.wire import NO_CONNECTION, Reply, Wire
+from vnfake.extract.urls import host_of, origin_of, web_url
 
 MOST_REFUSALS = 5  # answers of 403 or 429, among a host's last ten
 MOST_SILENCES = 9  # tries in a row that end in a time-out or without a connection

@@ -4,10 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 from vnfake.crawl.client import Client, Page
-from vnfake.crawl.extract import NotAnArticle, extract
 from vnfake.crawl.policy import FetchError, Policy
-from vnfake.crawl.profile_file import bundled_profiles
 from vnfake.errors import VnfakeError
+from vnfake.extract.article import NotAnArticle, extract
+from vnfake.extract.profile_file import bundled_profiles
 from vnfake.store import Article
 
 SOMEONE_WAITS = Policy(delay=0.25, timeout=15, tries=2, longest_wait=10)

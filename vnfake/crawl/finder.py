@@ -11,13 +11,13 @@ from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
 from vnfake.crawl.client import Get, Page
-from vnfake.crawl.dates import VIETNAM, day_of
 from vnfake.crawl.listings import feed_links, listing_links, sitemap_entries
 from vnfake.crawl.options import Period
 from vnfake.crawl.policy import Dropped, FetchError
-from vnfake.crawl.profile import Profile, Topic
 from vnfake.crawl.report import SiteReport
-from vnfake.crawl.urls import is_home, web_url
+from vnfake.extract.profile import Profile, Topic
+from vnfake.extract.urls import is_home, web_url
+from vnfake.text.dates import VIETNAM, day_of
 
 ARCHIVE_TURN = 5  # articles from one day or sitemap before the next has its turn
 MOST_PAGES = 1000  # of one listing

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from vnfake.crawl.client import Page
-from vnfake.crawl.dates import day_of
-from vnfake.crawl.extract import Extracted, NotAnArticle, extract
 from vnfake.crawl.ledger import Ledger, Outcome
 from vnfake.crawl.options import Plan
 from vnfake.crawl.policy import Dropped, FetchError, Forbidden
-from vnfake.crawl.profile import Profile, page_key
 from vnfake.crawl.report import SiteReport
 from vnfake.crawl.url_list import Wanted
-from vnfake.crawl.urls import is_home
+from vnfake.extract.article import Extracted, NotAnArticle, extract
+from vnfake.extract.profile import Profile, page_key
+from vnfake.extract.urls import is_home
 from vnfake.store import Article
+from vnfake.text.dates import day_of
 from vnfake.text.normalize import normalize
 
 MOST_MISSES = 20  # pages in a row that a site listed and that its profile could not read

@@ -6,10 +6,10 @@ from datetime import date
 from lxml import etree
 
 from vnfake.crawl.client import Page
-from vnfake.crawl.dates import day_of
-from vnfake.crawl.profile import Profile, Selectors
-from vnfake.crawl.selectors import Document
-from vnfake.crawl.urls import web_url
+from vnfake.extract.profile import Profile, Selectors
+from vnfake.extract.selectors import Document
+from vnfake.extract.urls import web_url
+from vnfake.text.dates import day_of
 
 
 def listing_links(page: Page, profile: Profile) -> tuple[list[str], str | None]:

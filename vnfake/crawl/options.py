@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
-from vnfake.crawl.dates import VIETNAM
 from vnfake.crawl.policy import HONEST_IDENTITY, Policy, browser_identity
-from vnfake.crawl.profile import Profile, Topic
-from vnfake.crawl.profile_file import bundled_profiles, read_profile
-from vnfake.crawl.urls import web_url
 from vnfake.errors import VnfakeError
+from vnfake.extract.profile import Profile, Topic
+from vnfake.extract.profile_file import bundled_profiles, read_profile
+from vnfake.extract.urls import web_url
+from vnfake.text.dates import VIETNAM
 
 DEFAULT_LIMIT = 200
 EARLIEST = date(2011, 1, 1)  # where Tuổi Trẻ's sitemaps begin

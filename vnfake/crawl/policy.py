@@ -8,8 +8,8 @@ from typing import Self
 import httpx
 
 from vnfake import __version__
-from vnfake.crawl.urls import host_of, path_of, web_url
 from vnfake.errors import VnfakeError
+from vnfake.extract.urls import host_of, path_of, web_url
 
 ROBOT_NAME = "vnfake"  # robots.txt is read for this name whatever the identity
 HONEST_IDENTITY = f"{ROBOT_NAME}/{__version__}"

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
 
 from vnfake.crawl.client import Client
-from vnfake.crawl.fields import ESSENTIAL
 from vnfake.crawl.finder import Finder
 from vnfake.crawl.lane import Lane, Task
 from vnfake.crawl.ledger import Ledger
 from vnfake.crawl.options import DEFAULT_LIMIT, Options, Plan
-from vnfake.crawl.profile import Profile, profile_for
 from vnfake.crawl.report import CrawlReport, SiteReport
 from vnfake.crawl.spider import run_spider
 from vnfake.crawl.url_list import Wanted, read_urls
-from vnfake.crawl.urls import host_of
+from vnfake.extract.fields import ESSENTIAL
+from vnfake.extract.profile import Profile, profile_for
+from vnfake.extract.urls import host_of
 from vnfake.progress import track
 from vnfake.store import Workspace
 

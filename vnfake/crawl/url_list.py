@@ -7,8 +7,8 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from vnfake.crawl.urls import web_url
 from vnfake.errors import VnfakeError
+from vnfake.extract.urls import web_url
 from vnfake.store.artefact import MANIFEST
 
 log = logging.getLogger(__name__)

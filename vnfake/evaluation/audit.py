@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from vnfake.evaluation import shortcuts, splits
-from vnfake.evaluation.study import Study, sources
+from vnfake.graph.state import graph_state
+from vnfake.ingest.near_copies import near_copy_groups
 from vnfake.store import Article, Workspace
-from vnfake.store.groups import near_copy_groups
-from vnfake.store.status import graph_state
+from vnfake.training import shortcuts, splits
+from vnfake.training.experiment import Study, sources
 
 SURE = 0.9  # a label is doubted when a model that never saw it gives the other one this much
 
@@ -94,7 +94,7 @@ def _shortcuts(articles: Sequence[Article], y: np.ndarray) -> Iterator[Finding]:
 
 
 def _coverage(study: Study) -> Finding:
-    from vnfake.store.segments import segmented
+    from vnfake.graph.segments import segmented
     from vnfake.text.lexicon import stop_words
     from vnfake.text.segment import words
 

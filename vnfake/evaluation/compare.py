@@ -7,13 +7,13 @@ from itertools import product
 import numpy as np
 
 from vnfake.device import pick_device
-from vnfake.evaluation.metrics import Estimate, Scores, estimates, score
-from vnfake.evaluation.study import Study
 from vnfake.models import COMPARED
 from vnfake.models.catalogue import MODELS, VOTE_DEPTH
 from vnfake.models.nodes import Extras, Nodes
-from vnfake.models.training import History
+from vnfake.models.optimization import History
 from vnfake.progress import track
+from vnfake.training.experiment import Study
+from vnfake.training.metrics import Estimate, Scores, estimates, score
 
 REFERENCE = "svm"
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import confusion_matrix
 
 from vnfake.evaluation.compare import Comparison, Focus
-from vnfake.evaluation.figures import FAKE, PALETTE, REAL, UNKNOWN, panels
 from vnfake.store import LABELS
+from vnfake.training.figures import FAKE, PALETTE, REAL, UNKNOWN, panels
 
 MOST_NODES = 450
 

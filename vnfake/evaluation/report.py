@@ -8,12 +8,13 @@ from markupsafe import Markup
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from vnfake.evaluation import plots, shortcuts, tables
+from vnfake.evaluation import plots, tables
 from vnfake.evaluation.compare import Comparison, Plan, compare
-from vnfake.evaluation.figures import training_curves
-from vnfake.evaluation.study import Study
 from vnfake.store import Workspace
-from vnfake.store.drafts import atomic
+from vnfake.store.atomic import atomic
+from vnfake.training import shortcuts
+from vnfake.training.experiment import Study
+from vnfake.training.figures import training_curves
 
 
 def evaluate(workspace: Workspace, plan: Plan, report: Path | None = None) -> Comparison:

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable
 
 from vnfake.evaluation.compare import Comparison
-from vnfake.evaluation.metrics import METRICS, NO_FAKE_FOUND, Estimate
+from vnfake.training.metrics import METRICS, NO_FAKE_FOUND, Estimate
 
 HEADINGS = ("Accuracy", "Precision", "Recall", "F1", "Macro F1", "AUC")
 _SPLITS = {

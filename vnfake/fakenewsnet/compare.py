@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vnfake.evaluation.metrics import Estimate, estimate, estimates, score
 from vnfake.fakenewsnet import ledger, runs
 from vnfake.fakenewsnet.baselines import TITLES, Bench
 from vnfake.fakenewsnet.shelf import Shelf
 from vnfake.fakenewsnet.splits import copies, split
 from vnfake.progress import track
 from vnfake.store import Workspace
+from vnfake.training.metrics import Estimate, estimate, estimates, score
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from vnfake.errors import VnfakeError
-from vnfake.evaluation import figures
-from vnfake.evaluation.metrics import score
 from vnfake.fakenewsnet import ledger, runs
 from vnfake.fakenewsnet.baselines import TEXT, TITLES, Bench
 from vnfake.fakenewsnet.items import Item
@@ -24,6 +22,8 @@ from vnfake.fakenewsnet.shelf import Shelf
 from vnfake.fakenewsnet.splits import VALIDATION_SHARE, Split, copies, hold_out, require_enough
 from vnfake.progress import track
 from vnfake.store import Workspace
+from vnfake.training import figures
+from vnfake.training.metrics import score
 
 PAPER_YEAR = 2015
 HELD_OUT = 0.25  # of the training years, to show where each model starts

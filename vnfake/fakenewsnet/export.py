@@ -15,7 +15,7 @@ import numpy as np
 from vnfake.errors import VnfakeError, require_extra
 from vnfake.fakenewsnet.items import NEWS, Dataset
 from vnfake.fakenewsnet.readers.rdf import SYNTAXES
-from vnfake.store.drafts import atomic
+from vnfake.store.atomic import atomic
 
 MAPPING = Path(__file__).with_name("mapping.rml.ttl")
 MAX_VALUES = 20_000_000  # profile values, each of which is a triple that morph-kgc holds in memory

@@ -21,7 +21,7 @@ from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.store import Workspace, artefact
 from vnfake.store.artefact import sha256
-from vnfake.store.drafts import atomic
+from vnfake.store.atomic import atomic
 
 IMPORT = "vnfake fakenewsnet import"
 TRAIN = "vnfake fakenewsnet train"

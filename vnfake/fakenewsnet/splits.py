@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from vnfake.errors import VnfakeError
-from vnfake.evaluation.splits import TEST_SHARE, quota, take
 from vnfake.fakenewsnet.items import SIDES, Dataset, Item
-from vnfake.ingest.tables import fold
+from vnfake.ingest.tables import name_key
+from vnfake.training.splits import TEST_SHARE, quota, take
 
 VALIDATION_SHARE = 0.15  # of the labelled items outside the test set
 FEWEST = 2  # training items of each class
@@ -37,7 +37,7 @@ class Split:
 
 def story(item: Item) -> str:
     """What copies of an item have in common: the title, else the text, however it is typed."""
-    return fold(item.title or item.text[:1000])
+    return name_key(item.title or item.text[:1000])
 
 
 def copies(items: Sequence[Item]) -> np.ndarray:

@@ -7,8 +7,6 @@ import numpy as np
 from scipy.special import expit
 
 from vnfake.errors import VnfakeError
-from vnfake.evaluation import figures
-from vnfake.evaluation.metrics import Scores, score
 from vnfake.fakenewsnet import ledger, runs
 from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.detector import Detector
@@ -16,6 +14,8 @@ from vnfake.fakenewsnet.models.graph_model import GraphModel
 from vnfake.fakenewsnet.shelf import Shelf, mark_latest
 from vnfake.fakenewsnet.splits import copies, split
 from vnfake.store import Workspace
+from vnfake.training import figures
+from vnfake.training.metrics import Scores, score
 
 
 @dataclass(frozen=True)

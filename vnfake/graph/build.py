@@ -15,8 +15,8 @@ from vnfake.errors import VnfakeError
 from vnfake.graph.fit import fit_lexicon
 from vnfake.graph.graph import MAX_K, REMEDY, Graph, GraphSettings, lexicon_arrays, lexicon_from
 from vnfake.graph.search import Search
+from vnfake.graph.segments import segmented
 from vnfake.store import Article, Workspace, artefact
-from vnfake.store.segments import segmented
 from vnfake.text.lexicon import Lexicon, Tokens
 from vnfake.text.segment import words
 from vnfake.wmd import Neighbors

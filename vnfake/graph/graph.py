@@ -11,8 +11,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.errors import VnfakeError
+from vnfake.graph.state import require_graph
 from vnfake.store import Article, Workspace, artefact
-from vnfake.store.status import require_graph
 from vnfake.text.lexicon import Lexicon
 
 MAX_K = 100

@@ -7,13 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest import columns, datasets, dates
+from vnfake.ingest import columns, datasets
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.survey import first, looks_segmented, survey, text_of
-from vnfake.ingest.tables import Row, Table, cell_text, fold
+from vnfake.ingest.tables import Row, Table, cell_text, name_key
 from vnfake.store import Article, ImportReport, Label, outlet
-from vnfake.store.accounts import is_host, names_account
+from vnfake.text import dates
+from vnfake.text.accounts import is_host, names_account
 
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev"), "validation")
@@ -89,7 +90,7 @@ class TableReader:
             if published is None:
                 self._report.note("date is not readable, so left empty", place)
                 del used["published"]
-        if "split" in parts and not (split := SPLITS.get(fold(parts["split"]))):
+        if "split" in parts and not (split := SPLITS.get(name_key(parts["split"]))):
             del used["split"]
 
         source = parts.get("source", "")
@@ -116,7 +117,7 @@ class TableReader:
 
     def _one_label_column(self) -> list[str]:
         found = self._roles["label"]
-        plain = [column for column in found if fold(column) in ("label", "nhan")]
+        plain = [column for column in found if name_key(column) in ("label", "nhan")]
         if len(plain or found) > 1:
             raise VnfakeError(
                 f"{self._table.name} has the label columns {' and '.join(map(repr, found))}. "

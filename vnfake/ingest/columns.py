@@ -2,7 +2,7 @@
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import Table, fold
+from vnfake.ingest.tables import Table, name_key
 
 # A yes in these columns means that the article is fake, or that it is real.
 FAKE_IF_YES = "is_fake, fake, is_fake_news, fake_news, is_unreliable, unreliable, tin giả"
@@ -32,7 +32,7 @@ Roles = dict[str, list[str]]  # each role's columns, best first
 
 
 def names_in(listed: str) -> list[str]:
-    return [fold(name) for name in listed.split(",")]
+    return [name_key(name) for name in listed.split(",")]
 
 
 _FOLDED = {role: names_in(listed) for role, listed in _NAMES.items()}
@@ -50,7 +50,7 @@ def expected(options: ImportOptions) -> set[str]:
 def roles(table: Table, options: ImportOptions) -> Roles:
     """The columns that may hold each role: the one that the user named, or those named as usual."""
     named = {role: _named(table, role, name) for role, name in options.columns.items()}
-    free = [(fold(column), column) for column in table.columns if column not in named.values()]
+    free = [(name_key(column), column) for column in table.columns if column not in named.values()]
     if table.find("p_fake"):  # the verdict beside a score is a prediction, not a label
         free = [(folded, column) for folded, column in free if folded != "verdict"]
     if options.ignore_dates:

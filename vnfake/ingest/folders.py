@@ -12,7 +12,7 @@ from vnfake.ingest import files
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS
 from vnfake.ingest.survey import SAMPLE_ROWS, looks_segmented
-from vnfake.ingest.tables import fold
+from vnfake.ingest.tables import name_key
 from vnfake.store import Article, ImportReport, Label
 from vnfake.text.normalize import tidy
 
@@ -53,8 +53,8 @@ def label_named(name: str, siblings: Iterable[str]) -> Label | None:
 
     A whole data set may be called "fake news", so that counts only beside something called real.
     """
-    needs_beside = {"fakenews": "real", "tingia": "real", "true": "fake"}.get(key := fold(name))
-    if needs_beside and all(_NAMES.get(fold(other)) != needs_beside for other in siblings):
+    needs_beside = {"fakenews": "real", "tingia": "real", "true": "fake"}.get(key := name_key(name))
+    if needs_beside and all(_NAMES.get(name_key(other)) != needs_beside for other in siblings):
         return None
     return _NAMES.get(key)
 
@@ -68,7 +68,7 @@ def place(path: Path, root: Path) -> tuple[Label | None, str | None]:
     chain = [one for one in (path, *path.parents) if one.is_relative_to(root)]
     names = {one: one.name.split(".")[0] for one in chain}
     labels = (label_named(name, siblings(one)) for one, name in names.items())
-    splits = (SPLITS.get(fold(name)) for one, name in names.items() if one != root)
+    splits = (SPLITS.get(name_key(name)) for one, name in names.items() if one != root)
     return next(filter(None, labels), None), next(filter(None, splits), None)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import FAKE_IF_YES, REAL_IF_YES, names_in
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import cell_text, fold
+from vnfake.ingest.tables import cell_text, name_key
 from vnfake.store import Label
 
 _FAKE = "fake, fake news, unreliable, hoax, giả, tin giả, giả mạo, sai sự thật, không đáng tin cậy"
@@ -29,7 +29,9 @@ def value_key(cell: Any) -> str:
     """What the spellings of a value share: ``Tin giả.`` and ``tin_gia``, or ``1`` and ``1.0``."""
     if not (text := cell_text(cell)):
         return ""
-    return f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else fold(text) or text
+    return (
+        f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else name_key(text) or text
+    )
 
 
 def meanings(
@@ -41,7 +43,7 @@ def meanings(
         raise VnfakeError("--fake-value and --real-value name the same value. Drop one of them.")
     known: dict[str, Label | None] = {**dict.fromkeys(MISSING | UNDECIDED), **WORDS}
     if not fake and not real:
-        known |= _implied(fold(column), samples)
+        known |= _implied(name_key(column), samples)
     known.update(dict.fromkeys(fake, "fake"))
     known.update(dict.fromkeys(real, "real"))
 

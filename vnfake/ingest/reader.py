@@ -62,7 +62,7 @@ class Reader:
         yield from self._texts(texts, folder, labelled=True)
 
     def _page(self, path: Path) -> Article:
-        from vnfake.crawl.saved import read_page
+        from vnfake.extract.saved import read_page
 
         try:
             article = read_page(files.read_bytes(path, MAX_PAGE))

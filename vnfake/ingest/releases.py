@@ -15,10 +15,10 @@ from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
 from vnfake.store import Article, ImportReport, Label, Provenance
 from vnfake.store.artefact import MANIFEST, sha256
+from vnfake.store.spreadsheet import GUARD
 
 FORMAT = 1
 CHECKSUMS = "SHA256SUMS"
-GUARD = "'"  # before a spreadsheet cell that must not be read as a formula
 MARKS = ("content_hash", "assumed_label", "text_withheld")  # no other table has these columns
 
 _WITHHELD = (

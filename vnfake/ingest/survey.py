@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from vnfake.ingest import dates
 from vnfake.ingest.columns import Roles
 from vnfake.ingest.label_values import value_key
 from vnfake.ingest.tables import Row, Table, cell_text
 from vnfake.ingest.tables.table import filled
 from vnfake.store import outlet
-from vnfake.store.accounts import is_social
+from vnfake.text import dates
+from vnfake.text.accounts import is_social
 
 MAX_LABEL_VALUES = 1000
 SAMPLE_ROWS = 200

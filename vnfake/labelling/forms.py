@@ -5,16 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from vnfake.check.verdict import Prediction, suspicion
 from vnfake.errors import VnfakeError
+from vnfake.inference.verdict import Prediction, suspicion
 from vnfake.ingest.tables import cell_text
 from vnfake.labelling.queue import Suggestion, readable
-from vnfake.labelling.recording import open_book
 from vnfake.labelling.sheets import KEY_PREFIX
-from vnfake.release.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
 from vnfake.store import Article, Workspace
 from vnfake.store.article import content_key
-from vnfake.store.drafts import atomic
+from vnfake.store.atomic import atomic
+from vnfake.store.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
 
 MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16 units
 MOST_OWN_COLUMNS = 50
@@ -31,8 +30,8 @@ def require_new(path: Path) -> None:
 
 def write_queue(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
     """The model's guesses are left out, so that they sway nobody."""
-    with open_book(workspace) as book:
-        keys = book.keys()
+    with workspace.corpus() as corpus:
+        keys = corpus.keys()
     rows = [
         (s.id, "", "", s.title, s.text, s.source, s.url, KEY_PREFIX + keys[s.id]) for s in queue
     ]

@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from vnfake.graph import Graph, load_graph
+from vnfake.graph.graph import Graph, load_graph
+from vnfake.ingest.near_copies import near_copy_groups
 from vnfake.labelling.picking import pick
-from vnfake.labelling.recording import open_book
-from vnfake.runs.run import Run, load_run
-from vnfake.store import LABELS, Article, Workspace, status
-from vnfake.store.groups import near_copy_groups
+from vnfake.store import LABELS, Article, Workspace
 from vnfake.text.segment import unsegment
+from vnfake.training.run_status import list_runs
+from vnfake.training.runs import Run, load_run
 
 COUNT = 20
 DISPUTED_SHARE = 0.25  # of a queue, while there are other articles to ask about
@@ -43,8 +43,8 @@ class Suggester:
 
     def suggest(self, run: Run | None, count: int, skip: Collection[str] = ()) -> list[Suggestion]:
         ids, groups, skipped = self._graph.ids, self._groups, set(skip)
-        with open_book(self._workspace) as book, book.snapshot():
-            standings = book.standings()
+        with self._workspace.corpus() as corpus, corpus.snapshot():
+            standings = corpus.standings()
             standing = np.array([standings.get(id_, "removed") for id_ in ids])
             wanted = np.array([id_ not in skipped for id_ in ids])
 
@@ -63,7 +63,7 @@ class Suggester:
             others = best(count, unchecked & ~np.isin(groups, groups[disputed]))
             room = max(int(np.ceil(count * DISPUTED_SHARE)), count - len(others))
             return [
-                _suggestion(readable(book.article(ids[row])), run.p_fake[row] if run else None)
+                _suggestion(readable(corpus.article(ids[row])), run.p_fake[row] if run else None)
                 for row in (disputed[:room] + others)[:count]
             ]
 
@@ -86,7 +86,7 @@ def suggest(
 
 def usable_run(workspace: Workspace) -> Run | None:
     """The run that ``predict`` would use, if any fits the graph."""
-    fresh = any(run.state == "fresh" for run in status.runs(workspace))
+    fresh = any(run.state == "fresh" for run in list_runs(workspace))
     return load_run(workspace) if fresh else None
 
 

@@ -4,16 +4,11 @@ import getpass
 from collections.abc import Iterable
 
 from vnfake.errors import VnfakeError
-from vnfake.store import LABELS, Label, Workspace
-from vnfake.store.answers import Answer, AnswerBook
+from vnfake.store import LABELS, Corpus, Label, Workspace
+from vnfake.store.answers import Answer
 from vnfake.text.normalize import tidy
 
 MAX_NAME = 100
-
-
-def open_book(workspace: Workspace) -> AnswerBook:
-    workspace.require_articles()
-    return AnswerBook(workspace.corpus_file)
 
 
 def person(name: str | None = None) -> str:
@@ -30,33 +25,33 @@ def person(name: str | None = None) -> str:
 
 def record(workspace: Workspace, id: str, label: Label, *, by: str | None = None) -> Answer:
     """Label one article. This overrides imported labels and settles a dispute."""
-    with open_book(workspace) as book, book.transaction():
-        return enter(book, id, label, by)[0]
+    with workspace.corpus() as corpus, corpus.transaction():
+        return enter(corpus, id, label, by)[0]
 
 
 def record_all(
     workspace: Workspace, labels: Iterable[tuple[str, Label]], *, by: str | None = None
 ) -> list[Answer]:
     """Record each (id, label): all of them, or none if one is refused."""
-    with open_book(workspace) as book, book.transaction():
-        return [enter(book, id_, label, by)[0] for id_, label in labels]
+    with workspace.corpus() as corpus, corpus.transaction():
+        return [enter(corpus, id_, label, by)[0] for id_, label in labels]
 
 
-def enter(book: AnswerBook, id_: str, label: Label, by: str | None) -> tuple[Answer, bool]:
+def enter(corpus: Corpus, id_: str, label: Label, by: str | None) -> tuple[Answer, bool]:
     """The article's answer, and whether it is new. Saying the same thing twice counts once."""
     if label not in LABELS:
         raise VnfakeError(f"{label!r} is not a label. Use fake or real.")
     by = person(by)
-    new = (label, by) not in [(answer.label, answer.by) for answer in book.answers(id_)[-1:]]
+    new = (label, by) not in [(answer.label, answer.by) for answer in corpus.answers(id_)[-1:]]
     if new:
-        book.set_label(id_, label, by=by)
-    return book.answers(id_)[-1], new
+        corpus.set_label(id_, label, by=by)
+    return corpus.answers(id_)[-1], new
 
 
 def history(workspace: Workspace) -> list[Answer]:
     """People's answers that were not undone, oldest first. Imported labels are not among them."""
-    with open_book(workspace) as book:
-        return book.answers()
+    with workspace.corpus() as corpus:
+        return corpus.answers()
 
 
 def undo(
@@ -69,15 +64,15 @@ def undo(
     """
     name = person(by)
     undone: list[Answer] = []
-    with open_book(workspace) as book, book.transaction():
+    with workspace.corpus() as corpus, corpus.transaction():
         replaced = set()
-        for answer in reversed(book.answers(id)):
+        for answer in reversed(corpus.answers(id)):
             if len(undone) >= count:
                 break
             if by and answer.by != name:
                 replaced.add(answer.id)
             elif answer.id not in replaced:
-                book.take_back(answer.id, by=name)
+                corpus.take_back(answer.id, by=name)
                 undone.append(answer)
     if not undone:
         whose = f" by {name}" if by else ""

@@ -13,7 +13,7 @@ from vnfake.ingest.columns import roles, usual_names
 from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import cell_text, read_tables
-from vnfake.labelling.recording import enter, open_book
+from vnfake.labelling.recording import enter
 from vnfake.store import LABELS, Label, Workspace
 from vnfake.store.answers import Answer
 
@@ -39,10 +39,10 @@ def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> Sh
     cell names the row's person.
     """
     cells = list(_rows(path))
-    with open_book(workspace) as book, book.transaction():
-        rows = list(_answers(cells, book.keys()))
-        before = book.standings()
-        entered = [enter(book, id_, label, name or by) for id_, label, name in filter(None, rows)]
+    with workspace.corpus() as corpus, corpus.transaction():
+        rows = list(_answers(cells, corpus.keys()))
+        before = corpus.standings()
+        entered = [enter(corpus, id_, label, name or by) for id_, label, name in filter(None, rows)]
     recorded = [answer for answer, new in entered if new]
     return SheetReport(
         recorded=recorded,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from vnfake.models.optimization import History
 from vnfake.models.propagation import OverGraph, Propagate, attached
-from vnfake.models.training import History
 
 LAYERS = 5
 

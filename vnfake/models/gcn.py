@@ -21,9 +21,9 @@ from torch import nn
 
 from vnfake.models.fitted import LAYERS, Arrays, Attached, Fitted, freeze, nest, part, thaw
 from vnfake.models.nodes import Nodes, Supervision
+from vnfake.models.optimization import Readings, optimize
 from vnfake.models.projection import Projection
 from vnfake.models.propagation import OverGraph, Propagate
-from vnfake.models.training import Readings, optimize
 from vnfake.models.views import KINDS, describe, fit_views
 
 HIDDEN = 16

@@ -9,10 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.errors import VnfakeError
-from vnfake.graph import Graph
+from vnfake.graph.graph import Graph
+from vnfake.graph.segments import segmented
 from vnfake.models import encoder
 from vnfake.store import LABELS, Article
-from vnfake.store.segments import segmented
 from vnfake.text.lexicon import Lexicon
 from vnfake.text.normalize import normalize
 from vnfake.text.segment import unsegment, words

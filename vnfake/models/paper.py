@@ -16,8 +16,8 @@ from torch import nn
 
 from vnfake.models.fitted import LAYERS, Arrays, Attached, Fitted, freeze, thaw
 from vnfake.models.nodes import Nodes, Supervision
+from vnfake.models.optimization import Readings, optimize
 from vnfake.models.propagation import OverGraph, Propagate
-from vnfake.models.training import Readings, optimize
 
 HIDDEN = 16
 EPOCHS = 1000

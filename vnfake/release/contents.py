@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from vnfake.errors import VnfakeError
-from vnfake.evaluation.splits import TEST_SHARE, classes, quota, take
-from vnfake.graph import Graph, load_graph
+from vnfake.graph.graph import Graph, load_graph
+from vnfake.graph.state import graph_state
+from vnfake.ingest.near_copies import near_copy_groups
+from vnfake.release.privacy import anonymous
 from vnfake.store import Article, Provenance, Workspace
-from vnfake.store.accounts import anonymous
-from vnfake.store.groups import near_copy_groups
 from vnfake.store.origins import Origin
-from vnfake.store.status import graph_state
+from vnfake.training.splits import TEST_SHARE, classes, quota, take
 
 VALIDATION_SHARE = 0.1
 SPLITS = ("train", "validation", "test", "assumed", "unlabelled")

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vnfake import __version__
-from vnfake.graph import load_graph
-from vnfake.graph.graph import METRIC
+from vnfake.graph.graph import METRIC, load_graph
 from vnfake.ingest.releases import CHECKSUMS, FORMAT
 from vnfake.release import graphs, tables
 from vnfake.release.card import card

@@ -8,7 +8,7 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.ingest.releases import CHECKSUMS, checksums, manifest
 from vnfake.store.artefact import sha256
-from vnfake.store.drafts import draft_name
+from vnfake.store.atomic import draft_name
 
 _LITTER = (".DS_Store", "Thumbs.db")  # left by merely looking at a folder
 

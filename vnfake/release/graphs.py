@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vnfake.graph import Graph
+from vnfake.graph.graph import Graph
 from vnfake.release.contents import Row
 from vnfake.store import LABELS
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from vnfake.release import spreadsheet
 from vnfake.release.contents import FIELDS, SPLITS, Row
+from vnfake.store import spreadsheet
 
 MAX_CELL = 32_766  # Excel's limit in UTF-16 units, less one for a guard
 

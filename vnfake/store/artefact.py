@@ -18,7 +18,7 @@ from tokenize import TokenError
 from typing import IO, TYPE_CHECKING, Any
 
 from vnfake.errors import NewerFormat, VnfakeError
-from vnfake.store.drafts import atomic
+from vnfake.store.atomic import atomic
 
 if TYPE_CHECKING:
     import numpy as np

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vnfake.errors import NewerFormat, VnfakeError
-from vnfake.store.drafts import drafted
+from vnfake.store.atomic import drafted
 
 WAIT_FOR_WRITER_SECONDS = 120
 RESTORE = "Restore it from a backup, or save what is left with `sqlite3 FILE .recover`."

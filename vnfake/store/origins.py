@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from vnfake.store import labels
-from vnfake.store.accounts import is_social
+from vnfake.text.accounts import is_social
 
 
 @dataclass(slots=True)

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Depends, Query, Request
 from vnfake import labelling
 from vnfake.labelling import Answer, Suggestion
 from vnfake.labelling.queue import COUNT, readable
+from vnfake.status import status as read_status
 from vnfake.store import Article
 from vnfake.store.article import Standing
-from vnfake.store.status import status as read_status
 from vnfake.web import marks, shapes
 from vnfake.web.desk import Desk, NotReady, Training
 from vnfake.web.neighborhood import Neighborhood

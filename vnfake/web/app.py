@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from vnfake import __version__
-from vnfake.check.verdict import CAVEAT
 from vnfake.errors import VnfakeError
+from vnfake.inference.verdict import CAVEAT
 from vnfake.store.database import DatabaseFailure
 from vnfake.web import api, pages
 from vnfake.web.desk import Desk, NotReady, UnknownArticle

@@ -8,15 +8,14 @@ from pathlib import Path
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from vnfake.check.checker import Checker
 from vnfake.crawl.fetch import SOMEONE_WAITS, fetch_article
 from vnfake.crawl.policy import Policy
 from vnfake.errors import VnfakeError
-from vnfake.graph import Graph, load_graph
+from vnfake.graph.graph import Graph, load_graph
+from vnfake.inference.checker import Checker
 from vnfake.labelling.queue import Suggester, Suggestion, usable_run
-from vnfake.runs.run import Run, load_run
-from vnfake.store import Article, Workspace
-from vnfake.store.answers import AnswerBook
+from vnfake.store import Article, Corpus, Workspace
+from vnfake.training.runs import Run, load_run
 from vnfake.web.search import SearchIndex
 
 T = TypeVar("T")
@@ -47,8 +46,8 @@ class Desk:
         self._kept: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, Lock] = {}
 
-    def book(self) -> AnswerBook:
-        return AnswerBook(self.workspace.corpus_file)
+    def book(self) -> Corpus:
+        return Corpus(self.workspace.corpus_file)
 
     def article(self, id_: str) -> Article:
         with self.book() as book:
@@ -108,7 +107,7 @@ class Desk:
     def _train(self) -> None:
         error: str | None = "Training failed. Run `vnfake train` to see why."
         try:
-            from vnfake.runs.train import train
+            from vnfake.training.train import train
 
             if run := self.run():  # the same kind of model, and never over a test run
                 info = run.info

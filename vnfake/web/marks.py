@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from vnfake.check.verdict import Phrase
+from vnfake.inference.verdict import Phrase
 from vnfake.text.language import without_diacritics
 from vnfake.text.normalize import normalize
 from vnfake.web.search import SYLLABLE, terms

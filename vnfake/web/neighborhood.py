@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vnfake.check.checker import headline
-from vnfake.graph import Graph
+from vnfake.graph.graph import Graph
+from vnfake.inference.checker import headline
 from vnfake.store import Article
 from vnfake.store.article import Standing
 

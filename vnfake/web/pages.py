@@ -8,8 +8,8 @@ from fastapi import APIRouter, BackgroundTasks, HTTPException, Query, Request, R
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from vnfake.check.verdict import FAKE_FROM, Prediction
-from vnfake.crawl.urls import web_url
+from vnfake.extract.urls import web_url
+from vnfake.inference.verdict import FAKE_FROM, Prediction
 from vnfake.labelling.queue import readable
 from vnfake.labelling.recording import person
 from vnfake.store import LABELS

@@ -5,13 +5,13 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from vnfake.check.verdict import CAVEAT, Prediction
-from vnfake.crawl.urls import MAX_LENGTH
+from vnfake.extract.urls import MAX_LENGTH
+from vnfake.graph.state import State
+from vnfake.inference.verdict import CAVEAT, Prediction
 from vnfake.labelling.recording import MAX_NAME
 from vnfake.store import Label
 from vnfake.store.article import Standing
 from vnfake.store.corpus import Counts
-from vnfake.store.status import State
 from vnfake.web.desk import Training
 
 MAX_TEXT = 100_000

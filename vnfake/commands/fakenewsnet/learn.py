@@ -13,7 +13,7 @@ from vnfake.commands.output import count, echo, echo_json, echo_table, json_opti
 from vnfake.store import Workspace
 
 if TYPE_CHECKING:
-    from vnfake.evaluation.metrics import Estimate
+    from vnfake.training.metrics import Estimate
 
 ROWS = (
     *("naive-bayes", "svm", "logistic", "distilbert", "text"),

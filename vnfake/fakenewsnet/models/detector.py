@@ -14,7 +14,7 @@ from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.graph_model import GraphModel, Tools
 from vnfake.fakenewsnet.models.text_model import TextModel
 from vnfake.fakenewsnet.splits import FEWEST
-from vnfake.models.training import History
+from vnfake.models.optimization import History
 
 
 class Logits(NamedTuple):

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from vnfake.fakenewsnet.models.forest import Forest
 from vnfake.fakenewsnet.models.networks import Network, Recipe
-from vnfake.models.training import History, Readings, optimize
+from vnfake.models.optimization import History, Readings, optimize
 
 PATIENCE = 10
 

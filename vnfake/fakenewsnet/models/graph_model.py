@@ -14,7 +14,7 @@ from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models import fitting
 from vnfake.fakenewsnet.models.inputs import Encode, Inputs
 from vnfake.fakenewsnet.models.networks import RECIPES, Network
-from vnfake.models.training import History
+from vnfake.models.optimization import History
 
 
 class Tools(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from vnfake.crawl.dates import VIETNAM
 from vnfake.errors import VnfakeError
-from vnfake.ingest import dates
 from vnfake.ingest.label_values import MISSING
-from vnfake.ingest.tables import cell_text, fold
+from vnfake.ingest.tables import cell_text, name_key
+from vnfake.text import dates
+from vnfake.text.dates import VIETNAM
 
 Place = Callable[[int], str]  # from a cell's position in the column to where it is in the file
 
@@ -75,7 +75,7 @@ def _is_digits(cell: Any) -> bool:
 def _time(text: str, month_first: bool) -> float | None:
     if unix := _UNIX.fullmatch(text):
         return float(f"{unix[1]}.{unix[2] or 0}") / (1000 if len(unix[1]) > 10 else 1)
-    if fold(text) in MISSING or text == "NaT":
+    if name_key(text) in MISSING or text == "NaT":
         return np.nan
     if not (iso := dates.to_iso(text, month_first=month_first)):
         return None
@@ -87,7 +87,7 @@ def _number(text: str) -> float | None:
     try:
         value = float(text.replace(",", ".").replace("\u2212", "-"))
     except ValueError:
-        return np.nan if fold(text) in MISSING | {"na"} else _WORDS.get(text.lower())
+        return np.nan if name_key(text) in MISSING | {"na"} else _WORDS.get(text.lower())
     return None if abs(value) > _LARGEST else value
 
 

@@ -8,7 +8,7 @@ from vnfake.fakenewsnet.items import Remarks, Share
 from vnfake.fakenewsnet.readers import cells
 from vnfake.fakenewsnet.readers.columns import SHARE_ROLES, Columns, TableOptions
 from vnfake.ingest.folders import natural
-from vnfake.ingest.tables import Table, cell_text, fold
+from vnfake.ingest.tables import Table, cell_text, name_key
 
 # Only these and `profile_*` become features: any other number might be an id, a date or a label.
 COUNTS = ("verified", "geo_enabled", "followers", "friends", "statuses", "favourites", "listed")
@@ -50,7 +50,7 @@ def _profile_columns(table: Table) -> dict[str, str]:
     """From each feature's name to the column that holds it."""
     own = {n: c for n in PROFILE if (c := table.find(n, f"{n}_count", f"user_{n}", f"profile_{n}"))}
     for column in table.columns:
-        name = fold(column)
+        name = name_key(column)
         if name.startswith("profile") and name not in _NOT_NUMBERS and column not in own.values():
             own[f"profile_{name.removeprefix('profile')}"] = column
     return own

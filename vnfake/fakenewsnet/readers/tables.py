@@ -23,7 +23,7 @@ from vnfake.fakenewsnet.trees import MAX_SHARES, check_size
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import Table, fold, read_tables
+from vnfake.ingest.tables import Table, name_key, read_tables
 from vnfake.store import Label
 
 _LABEL_IN_NAME = re.compile(r"(?:^|_)(fake|real)\.", re.I)
@@ -70,14 +70,14 @@ def _news(table: Table, options: TableOptions, remarks: Remarks) -> Iterator[Dra
     labels, splits, tweets = _labels(given, options), given.texts("split"), given.texts("tweets")
     for n in range(len(given.rows)):
         place, words = given.place(n), {role: column[n] for role, column in parts.items()}
-        if fold(splits[n]) not in SPLITS.keys() | MISSING:
+        if name_key(splits[n]) not in SPLITS.keys() | MISSING:
             raise VnfakeError(f"{place}: the split {splits[n]!r} is not train, val or test.")
         item = Item(
             ids[n] or _content_id(words["title"], words["text"], words["url"]),
             words["title"], words["text"], words["url"], words["source"],
             published=None if np.isnan(published[n]) else published[n],
             label=labels[n],
-            split=SPLITS.get(fold(splits[n])),
+            split=SPLITS.get(name_key(splits[n])),
         )  # fmt: skip
         yield Draft(item, place, _tweets(tweets[n], place, remarks))
 

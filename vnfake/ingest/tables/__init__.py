@@ -12,9 +12,9 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.ingest.files import plain_name
 from vnfake.ingest.tables import binary, delimited, records
-from vnfake.ingest.tables.table import Row, Table, cell_text, fold
+from vnfake.ingest.tables.table import Row, Table, cell_text, name_key
 
-__all__ = ["SUFFIXES", "Row", "Table", "cell_text", "fold", "read_tables"]
+__all__ = ["SUFFIXES", "Row", "Table", "cell_text", "name_key", "read_tables"]
 
 _DELIMITED = (".csv", ".tsv", ".tab")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -30,7 +30,7 @@ def read_tables(
     ``expected`` holds column names that the caller would recognise. They tell the header from
     any title above it.
     """
-    names = frozenset(map(fold, expected))
+    names = frozenset(map(name_key, expected))
     suffix = plain_name(path).suffix.lower()
     if suffix in (*_DELIMITED, ".txt"):  # Excel saves "Unicode text" as .txt
         return [delimited.read(path, names, encoding)]

@@ -50,8 +50,8 @@ class Table:
 
     def find(self, *names: str) -> str | None:
         """The first of ``names`` that is a column, whatever its case, accents or punctuation."""
-        spelled = {fold(column): column for column in reversed(self.columns)}
-        found = (name if name in self.columns else spelled.get(fold(name)) for name in names)
+        spelled = {name_key(column): column for column in reversed(self.columns)}
+        found = (name if name in self.columns else spelled.get(name_key(name)) for name in names)
         return next(filter(None, found), None)
 
     def place(self, line: int) -> str:
@@ -80,7 +80,7 @@ class BrokenRows(VnfakeError):
     """Some rows do not fit the table's format or its header."""
 
 
-def fold(name: str) -> str:
+def name_key(name: str) -> str:
     """What the spellings of a name share: ``Tiêu đề`` and ``tieu_de`` both give ``tieude``."""
     return re.sub(r"[\W_]", "", without_diacritics(name).lower())
 
@@ -106,7 +106,7 @@ def header_rank(cells: Sequence[Any], expected: frozenset[str]) -> int:
     names = (
         cell for cell in cells[:MAX_COLUMNS] if isinstance(cell, str) and len(cell) <= MAX_NAME
     )
-    return len(expected.intersection(map(fold, names)))
+    return len(expected.intersection(map(name_key, names)))
 
 
 def find_header(head: Sequence[Cells], expected: frozenset[str]) -> Cells:

@@ -1,0 +1,206 @@
+"""Scoring articles with a trained model. Nothing here writes to the workspace."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from vnfake.errors import VnfakeError
+from vnfake.graph.graph import Graph, load_graph
+from vnfake.graph.segments import segmented
+from vnfake.inference.verdict import (
+    REASONS,
+    Neighbor,
+    Phrase,
+    Prediction,
+    WordPair,
+    decide,
+    far_limit,
+    real_limit,
+    suspicion,
+)
+from vnfake.models import network
+from vnfake.store import Article, Workspace
+from vnfake.store.article import MAX_CHARACTERS, content_key
+from vnfake.text.normalize import normalize
+from vnfake.text.segment import words
+from vnfake.training.runs import Run, load_run
+
+if TYPE_CHECKING:
+    from vnfake.models.nodes import Nodes
+    from vnfake.wmd import Index
+
+BATCH = 512
+
+log = logging.getLogger(__name__)
+
+Lookup = Callable[[Sequence[str]], list[Article]]
+
+
+class Checker:
+    """A graph, a run trained on it, and a way to look up the graph's articles by id.
+
+    Safe to share between threads. The first check loads the segmenter and indexes the graph.
+    """
+
+    def __init__(self, graph: Graph, run: Run, lookup: Lookup) -> None:
+        if run.info.graph != graph.fingerprint:
+            raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
+        self.graph, self.run, self.lookup = graph, run, lookup
+        self._far, self._real_up_to = far_limit(graph), real_limit(run.info.fake_share)
+
+    @classmethod
+    def of(cls, workspace: Workspace, run: str | None = None) -> Self:
+        def lookup(ids: Sequence[str]) -> list[Article]:
+            with workspace.corpus(create=True) as corpus:
+                return [corpus.article(id_) for id_ in ids]
+
+        return cls(load_graph(workspace), load_run(workspace, run), lookup)
+
+    def check(self, articles: Iterable[Article], *, evidence: bool = True) -> Iterator[Prediction]:
+        """Attach each new article to its exact neighbours, and score it on its own."""
+        remaining = iter(articles)
+        while batch := list(islice(remaining, BATCH)):
+            yield from self._check(batch, evidence)
+
+    def warm_up(self) -> None:
+        """Do the slow part of the first check now."""
+        text = " ".join(self.graph.lexicon.words[:50])
+        next(self.check([Article(text=text, metadata={"warm-up": None})]))
+
+    def probabilities(self, articles: Sequence[Article]) -> np.ndarray:
+        """Only p(fake), for every new article, even one that ``check`` would refuse to judge."""
+        attach = network(self.run.info.model).attach
+        batches = (articles[start : start + BATCH] for start in range(0, len(articles), BATCH))
+        return np.hstack([[], *(attach(self.run.arrays, self.attached(b)).p_fake for b in batches)])
+
+    def distance(self, first: Article, second: Article) -> float:
+        """Word Mover's Distance under the graph's vectors; infinite if one has no known word."""
+        from vnfake.wmd import nearest_neighbors
+
+        lexicon = self.graph.lexicon
+        weights = lexicon.weigh(lexicon.count(map(words, segmented([first, second], None))))
+        return float(nearest_neighbors(weights, lexicon.unit_vectors, 1).distances[0, 0])
+
+    def in_graph(self, rows: Sequence[int]) -> Iterator[Prediction]:
+        """The scores that the graph's own articles got in training."""
+        for start in range(0, len(rows), BATCH):
+            batch = list(rows[start : start + BATCH])
+            indices, distances = self.graph.indices[batch], self.graph.distances[batch]
+            articles = self.lookup([self.graph.ids[row] for row in batch])
+            for row, article, neighbors in zip(
+                batch, articles, self._neighbors(indices, distances), strict=True
+            ):
+                yield self._prediction(article, self.run.p_fake[row], neighbors, [], {})
+
+    def attached(self, articles: Sequence[Article]) -> "Nodes":
+        """New articles as the model sees them."""
+        from vnfake.models.nodes import Extras, Nodes
+
+        if any(len(article.content) > MAX_CHARACTERS for article in articles):
+            raise VnfakeError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
+        if self.run.info.metadata and not all(article.metadata for article in articles):
+            log.warning(
+                "The run %s learnt from imported columns that this input lacks, so its scores may "
+                "be off. Use a run trained without --metadata.",
+                self.run.info.name,
+            )
+        new = Nodes.attached(self.graph, self._index, articles)
+        extras = Extras(self.run.info.features, self.run.info.metadata)
+        return new.with_extras(extras, articles, None, "cpu")
+
+    @cached_property
+    def _index(self) -> "Index":
+        from vnfake.wmd import Index
+
+        return Index(self.graph.weights, self.graph.lexicon.unit_vectors)
+
+    def _check(self, articles: list[Article], evidence: bool) -> Iterator[Prediction]:
+        from vnfake.inference.evidence import phrases
+
+        new = self.attached(articles)
+        scored = network(self.run.info.model).attach(self.run.arrays, new)
+        weights = new.lexicon.weigh(new.counts) if evidence else None
+        for n, neighbors in enumerate(self._neighbors(new.indices, new.distances, weights)):
+            moved, influences = [], {}
+            if evidence and neighbors and scored.influences:
+                moved = phrases(new.texts[n], self.run.arrays, scored.log_odds_per_unit)
+                influences = {k: round(float(v[n]), 3) for k, v in scored.influences.items()}
+            yield self._prediction(articles[n], scored.p_fake[n], neighbors, moved, influences)
+
+    def _neighbors(
+        self, indices: np.ndarray, distances: np.ndarray, weights: sp.csr_matrix | None = None
+    ) -> Iterator[list[Neighbor]]:
+        """Each row's neighbours; with the rows' ``weights``, also the words that were matched."""
+        rows = np.unique(indices[indices >= 0]).tolist()
+        known = dict(zip(rows, self.lookup([self.graph.ids[row] for row in rows]), strict=True))
+
+        for n in range(len(indices)):
+            found = indices[n][indices[n] >= 0].tolist()
+            pairs = [[] for _ in found] if weights is None else self._pairs(weights[n], found)
+            yield [
+                Neighbor(
+                    id=known[row].id,
+                    title=headline(known[row]),
+                    label=known[row].label,
+                    assumed=known[row].assumed,
+                    source=known[row].source,
+                    url=known[row].url,
+                    distance=round(distance, 6),
+                    pairs=matched,
+                )
+                for row, distance, matched in zip(found, distances[n].tolist(), pairs, strict=False)
+            ]
+
+    def _pairs(self, weights: sp.csr_matrix, rows: list[int]) -> list[list[WordPair]]:
+        from vnfake.inference.evidence import word_pairs
+        from vnfake.jit import parallel
+
+        with parallel() as run:
+            others = [self.graph.weights[row] for row in rows]
+            return list(run(partial(word_pairs, self.graph.lexicon, weights), others))
+
+    def _prediction(
+        self,
+        article: Article,
+        p_fake: float,
+        neighbors: list[Neighbor],
+        moved: list[Phrase],
+        influences: dict[str, float],
+    ) -> Prediction:
+        shown = round(float(p_fake), 4) if neighbors else None
+        far = not neighbors or neighbors[0].distance > self._far
+        verdict, code = decide(normalize(article.content), shown, far, self._real_up_to)
+        return Prediction(
+            id=article.id or content_key(article.content)[:16],
+            title=headline(article),
+            verdict=verdict,
+            p_fake=shown,
+            reason=REASONS[code],
+            reason_code=code,
+            run=self.run.info.name,
+            neighbors=neighbors,
+            phrases=moved,
+            influences=influences,
+            real_up_to=self._real_up_to,
+        )
+
+
+def unlabelled(workspace: Workspace, checker: Checker) -> list[Prediction]:
+    """Every article of the corpus that has no label, the most suspect first."""
+    with workspace.corpus() as corpus:
+        ids = {article.id for article in corpus.articles() if article.label is None}
+    order = np.argsort(-checker.run.p_fake, kind="stable").tolist()  # finer than the shown scores
+    rows = [row for row in order if checker.graph.ids[row] in ids]
+    return sorted(checker.in_graph(rows), key=suspicion)
+
+
+def headline(article: Article, most: int = 120) -> str:
+    """The title, or for a post its first words."""
+    line = " ".join((article.title or article.text[: 2 * most]).split())
+    line = line.replace("_", " ") if article.segmented else line
+    return line if len(line) <= most else f"{line[: most - 1]}…"

@@ -1,1 +1,0 @@
-"""Trained models, kept in the workspace by name."""

@@ -1,0 +1,1 @@
+"""Splits, the one place that hides labels, and stored runs."""
