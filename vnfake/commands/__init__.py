@@ -25,7 +25,8 @@ from vnfake.commands.fakenewsnet import fakenewsnet
 from vnfake.commands.import_ import import_
 from vnfake.commands.label import label
 from vnfake.commands.options import InWorkingOrder
-from vnfake.commands.predict import predict, save_model
+from vnfake.commands.predict import predict
+from vnfake.commands.save_model import save_model
 from vnfake.commands.serve import serve
 from vnfake.commands.status import status
 from vnfake.commands.train import train

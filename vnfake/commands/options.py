@@ -46,6 +46,9 @@ SEED = click.IntRange(0, 2**31 - 1)
 LABELED_SHARE = _Share(0, 0.7, min_open=True)
 
 seed_option = click.option("--seed", type=SEED, default=0, show_default=True, help="Random seed.")
+run_option = click.option(
+    "--run", metavar="NAME", help="The run to use.  [default: the latest that saw every label]"
+)
 encoding_option = click.option(
     "--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16."
 )

@@ -1,4 +1,4 @@
-"""``vnfake predict`` and ``vnfake save-model``."""
+"""``vnfake predict``."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vnfake.commands.options import encoding_option
+from vnfake.commands.options import encoding_option, run_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.store import Article, Workspace
 
@@ -20,15 +20,11 @@ if TYPE_CHECKING:
 
 MOST_CARDS = 3
 
-_run_option = click.option(
-    "--run", metavar="NAME", help="The run to use.  [default: the latest that saw every label]"
-)
-
 
 @click.command()
 @click.argument("sources", metavar="[FILE|URL|-]...", nargs=-1)
 @click.option("--text", "texts", multiple=True, help="A text to check. May be repeated.")
-@_run_option
+@run_option
 @click.option(
     "--model",
     "folder",
@@ -106,28 +102,6 @@ def predict(
         echo(f"Wrote {sheet}, with the most suspect first.")
     else:
         echo_predictions(list(predictions))
-
-
-@click.command("save-model")
-@click.argument("out", type=click.Path(path_type=Path))
-@_run_option
-@json_option
-@click.pass_obj
-def save_model(workspace: Workspace, out: Path, run: str | None, as_json: bool) -> None:
-    """Save a trained model as one folder, to use on another machine.
-
-    \b
-    Example:
-      vnfake save-model my-model
-      vnfake predict --model my-model posts.csv
-    """
-    from vnfake.release.saved_model import save_model
-
-    name = save_model(workspace, out, run)
-    if as_json:
-        echo_json({"run": name, "folder": out})
-    else:
-        echo(f"Saved the run {name} in {out}.")
 
 
 def echo_predictions(predictions: list[Prediction]) -> None:
