@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 class RunInfo:
     """``graph`` and ``labels`` are fingerprints of what it was trained on. ``labeled`` is None
     for a run that saw every label, and so has no ``test``. ``fake_share`` is of the checked labels
-    that it saw."""
+    that it saw. ``columns`` are the imported columns that it learnt from; a run of 0.1.0 has None,
+    and learnt from all of them if ``metadata`` is set."""
 
     name: str
     model: str
@@ -36,6 +37,7 @@ class RunInfo:
     fake_share: float
     finished: str
     test: dict[str, Any] | None
+    columns: list[str] | None = None
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ def train(
         fake_share=task.fake_share,
         finished=datetime.now(UTC).isoformat(),
         test=asdict(test) if test else None,
+        columns=sorted({column for row in nodes.metadata or [] for column in row}),
     )
     Run(info, fitted.p_fake, fitted.arrays).save(path)
     curves = path.with_suffix(".png")
