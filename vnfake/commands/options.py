@@ -49,6 +49,12 @@ seed_option = click.option("--seed", type=SEED, default=0, show_default=True, he
 run_option = click.option(
     "--run", metavar="NAME", help="The run to use.  [default: the latest that saw every label]"
 )
+keep_names_option = click.option(
+    "--keep-names", is_flag=True, help="Publish people's names in place of pseudonyms."
+)
+keep_contacts_option = click.option(
+    "--keep-contacts", is_flag=True, help="Leave phone numbers and e-mail addresses unmasked."
+)
 encoding_option = click.option(
     "--encoding", callback=_known_encoding, help="For text that is not UTF-8 or UTF-16."
 )

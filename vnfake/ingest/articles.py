@@ -11,10 +11,11 @@ from vnfake.ingest import columns, datasets
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.survey import first, looks_segmented, survey, text_of
-from vnfake.ingest.tables import Row, Table, cell_text, name_key
-from vnfake.store import Article, ImportReport, Label, outlet
+from vnfake.ingest.tables import Row, Table, cell_text
+from vnfake.store import Article, ImportReport, Label, Terms, outlet
 from vnfake.text import dates
 from vnfake.text.accounts import is_host, names_account
+from vnfake.text.names import spelling, spellings_in
 
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev"), "validation")
@@ -34,8 +35,10 @@ class TableReader:
     def __init__(self, table: Table, options: ImportOptions, report: ImportReport) -> None:
         self._table, self._report = table, report
         self._skip = report.skip if options.skip_broken else None
+        self._terms: tuple[Terms, ...] = ()
         if dataset := datasets.recognise(table):
-            report.provenance = report.provenance.under(datasets.dataset_provenance(dataset))
+            self._terms = (datasets.dataset_terms(dataset),)
+            report.provenance = report.provenance.under(self._terms[0])
             if not options.fake_values and not options.real_values:
                 options = replace(options, fake_values=datasets.fake_values(dataset))
 
@@ -90,7 +93,7 @@ class TableReader:
             if published is None:
                 self._report.note("date is not readable, so left empty", place)
                 del used["published"]
-        if "split" in parts and not (split := SPLITS.get(name_key(parts["split"]))):
+        if "split" in parts and not (split := SPLITS.get(spelling(parts["split"]))):
             del used["split"]
 
         source = parts.get("source", "")
@@ -113,11 +116,12 @@ class TableReader:
             metadata={name: value for name, value in extra.items() if value not in (None, "")},
             segmented=self._segmented,
             label=label,
+            terms=self._terms,
         )
 
     def _one_label_column(self) -> list[str]:
         found = self._roles["label"]
-        plain = [column for column in found if name_key(column) in ("label", "nhan")]
+        plain = [column for column in found if spelling(column) in spellings_in("label, nhãn")]
         if len(plain or found) > 1:
             raise VnfakeError(
                 f"{self._table.name} has the label columns {' and '.join(map(repr, found))}. "

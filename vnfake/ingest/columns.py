@@ -2,13 +2,14 @@
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import Table, name_key
+from vnfake.ingest.tables import Table
+from vnfake.text.names import name_key, spelling, spellings_in
 
 # A yes in these columns means that the article is fake, or that it is real.
 FAKE_IF_YES = "is_fake, fake, is_fake_news, fake_news, is_unreliable, unreliable, tin giả"
 REAL_IF_YES = "is_real, real, is_true, is_reliable, reliable, tin thật"
 
-# The usual names for each role, best first. Case, accents and punctuation do not matter.
+# The usual names for each role, best first. vnfake.text.names says what matches.
 _NAMES = {
     "id": "id, article_id, news_id, post_id, doc_id, mã, mã tin, mã bài, mã số, stt, số thứ tự",
     "title": "title, headline, news_title, article_title, tiêu đề, tựa đề, tiêu đề bài viết",
@@ -31,35 +32,31 @@ ROLES = tuple(_NAMES)
 Roles = dict[str, list[str]]  # each role's columns, best first
 
 
-def names_in(listed: str) -> list[str]:
-    return [name_key(name) for name in listed.split(",")]
-
-
-_FOLDED = {role: names_in(listed) for role, listed in _NAMES.items()}
+_SPELLINGS = {role: spellings_in(listed) for role, listed in _NAMES.items()}
 
 
 def usual_names(role: str) -> list[str]:
-    return _FOLDED[role]
+    return _SPELLINGS[role]
 
 
 def expected(options: ImportOptions) -> set[str]:
     """Every name that would mark a row as the header."""
-    return {name for names in _FOLDED.values() for name in names} | {*options.columns.values()}
+    return {name for names in _SPELLINGS.values() for name in names} | {*options.columns.values()}
 
 
 def roles(table: Table, options: ImportOptions) -> Roles:
     """The columns that may hold each role: the one that the user named, or those named as usual."""
     named = {role: _named(table, role, name) for role, name in options.columns.items()}
-    free = [(name_key(column), column) for column in table.columns if column not in named.values()]
+    free = [(spelling(column), column) for column in table.columns if column not in named.values()]
     if table.find("p_fake"):  # the verdict beside a score is a prediction, not a label
-        free = [(folded, column) for folded, column in free if folded != "verdict"]
+        free = [(typed, column) for typed, column in free if typed != "verdict"]
     if options.ignore_dates:
-        free = [(folded, column) for folded, column in free if folded not in _FOLDED["published"]]
+        free = [(typed, column) for typed, column in free if typed not in _SPELLINGS["published"]]
     return {
         role: [named[role]]
         if role in named
-        else [column for name in names for folded, column in free if folded == name]
-        for role, names in _FOLDED.items()
+        else [column for name in names for typed, column in free if typed == name]
+        for role, names in _SPELLINGS.items()
     }
 
 
@@ -68,8 +65,9 @@ def listing(table: Table) -> str:
 
 
 def _named(table: Table, role: str, name: str) -> str:
-    if column := table.find(name):
-        return column
+    for key in (str, spelling, name_key):  # the closest match first
+        if matching := [column for column in table.columns if key(column) == key(name)]:
+            return matching[0]
     raise VnfakeError(
         f"{table.name} has no column {name!r} for --{role}-column. It has: {listing(table)}."
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from vnfake.ingest.tables import Table
 from vnfake.resources import bundled
-from vnfake.store import Provenance
+from vnfake.store import Terms
 
 
 @cache
@@ -14,15 +14,10 @@ def known_datasets() -> dict[str, dict[str, Any]]:
     return tomllib.loads((bundled("corpus") / "datasets.toml").read_text(encoding="utf-8"))
 
 
-def dataset_provenance(name: str) -> Provenance:
+def dataset_terms(name: str) -> Terms:
+    """The licence and citation of a listed set."""
     entry = known_datasets()[name]
-    return Provenance(
-        key=name,
-        name=name,
-        license=entry["license"],
-        citation=entry["citation"],
-        shareable=entry["shareable"],
-    )
+    return Terms(license=entry["license"], citation=entry["citation"], shareable=entry["shareable"])
 
 
 def recognise(table: Table) -> str | None:

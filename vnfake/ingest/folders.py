@@ -12,12 +12,14 @@ from vnfake.ingest import files
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS
 from vnfake.ingest.survey import SAMPLE_ROWS, looks_segmented
-from vnfake.ingest.tables import name_key
 from vnfake.store import Article, ImportReport, Label
+from vnfake.text.names import spelling, spellings_in
 from vnfake.text.normalize import tidy
 
 _ABOUT_THE_FOLDER = re.compile(r"[.]|~\$|__MACOSX$|(readme|licen[cs]e|copying)([.]\w+)?$", re.I)
 _NAMES: dict[str, Label] = {**WORDS, "true": "real"}
+# A whole data set may be called "fake news", and `gia` may be giá (prices).
+_AMBIGUOUS = frozenset(spellings_in("fake news, tin giả, gia, true"))
 _PART = re.compile(
     r"(?<![^\W\d_])(?:(?P<title>titles?|ti[eê]u[ _-]?[dđ][eề])|"
     r"contents?|body|n[oộ]i[ _-]?dung)(?![^\W\d_])",
@@ -51,12 +53,13 @@ def natural(name: str) -> tuple[str, str]:
 def label_named(name: str, siblings: Iterable[str]) -> Label | None:
     """The label that a folder, file or sheet is named for.
 
-    A whole data set may be called "fake news", so that counts only beside something called real.
+    A name that may mean something else counts only beside one that gives the other label.
     """
-    needs_beside = {"fakenews": "real", "tingia": "real", "true": "fake"}.get(key := name_key(name))
-    if needs_beside and all(_NAMES.get(name_key(other)) != needs_beside for other in siblings):
-        return None
-    return _NAMES.get(key)
+    label = _NAMES.get(spelling(name))
+    if spelling(name) not in _AMBIGUOUS:
+        return label
+    beside = {_NAMES.get(spelling(other)) for other in siblings}
+    return label if beside - {label, None} else None
 
 
 def place(path: Path, root: Path) -> tuple[Label | None, str | None]:
@@ -68,7 +71,7 @@ def place(path: Path, root: Path) -> tuple[Label | None, str | None]:
     chain = [one for one in (path, *path.parents) if one.is_relative_to(root)]
     names = {one: one.name.split(".")[0] for one in chain}
     labels = (label_named(name, siblings(one)) for one, name in names.items())
-    splits = (SPLITS.get(name_key(name)) for one, name in names.items() if one != root)
+    splits = (SPLITS.get(spelling(name)) for one, name in names.items() if one != root)
     return next(filter(None, labels), None), next(filter(None, splits), None)
 
 

@@ -1,36 +1,42 @@
 """What the values of a label column mean. Words speak for themselves; 0 and 1 never do."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import Any
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest.columns import FAKE_IF_YES, REAL_IF_YES, names_in
+from vnfake.ingest.columns import FAKE_IF_YES, REAL_IF_YES
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import cell_text, name_key
+from vnfake.ingest.tables import cell_text
 from vnfake.store import Label
+from vnfake.text.names import name_key, spelling, spellings, spellings_in
 
 _FAKE = "fake, fake news, unreliable, hoax, giả, tin giả, giả mạo, sai sự thật, không đáng tin cậy"
 _REAL = "real, real news, reliable, genuine, thật, tin thật, chính thống, đáng tin cậy"
 WORDS: dict[str, Label] = {
-    **dict.fromkeys(names_in(_FAKE), "fake"),
-    **dict.fromkeys(names_in(_REAL), "real"),
+    **dict.fromkeys(spellings_in(_FAKE), "fake"),
+    **dict.fromkeys(spellings_in(_REAL), "real"),
 }
-MISSING = frozenset(["", "-", "?", *names_in("n/a, nan, null, none, unlabelled, unlabeled")])
-UNDECIDED = frozenset(
-    names_in("unknown, unsure, unverified, misleading, mixed, chưa rõ, không rõ, chưa kiểm chứng")
-)
-_YES_NO = {"1": "0", "true": "false", "yes": "no", "y": "n", "co": "khong", "dung": "sai"}
-_OPPOSITE = _YES_NO | {no: yes for yes, no in _YES_NO.items()}
+MISSING = frozenset(["", "-", "?", *spellings_in("n/a, nan, null, none, unlabelled, unlabeled")])
+_UNDECIDED = "unknown, unsure, unverified, misleading, mixed, chưa rõ, không rõ, chưa kiểm chứng"
+UNDECIDED = frozenset(spellings_in(_UNDECIDED))
+_YES_NO = {"1": "0", "true": "false", "yes": "no", "y": "n", "có": "không", "đúng": "sai"}
+_YES, _NO = (spellings_in(",".join(side)) for side in (_YES_NO, _YES_NO.values()))
+_OPPOSITES = {
+    frozenset(pair)
+    for yes, no in _YES_NO.items()
+    for pair in product(spellings(yes), spellings(no))
+}
 _NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?")
 
 
 def value_key(cell: Any) -> str:
-    """What the spellings of a value share: ``Tin giả.`` and ``tin_gia``, or ``1`` and ``1.0``."""
+    """What the spellings of a value share: ``Tin giả.`` and ``tin_giả``, or ``1`` and ``1.0``."""
     if not (text := cell_text(cell)):
         return ""
     return (
-        f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else name_key(text) or text
+        f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else spelling(text) or text
     )
 
 
@@ -38,12 +44,14 @@ def meanings(
     where: str, column: str, samples: Mapping[str, str], options: ImportOptions
 ) -> dict[str, Label | None]:
     """The label for each value of a column. ``samples`` describes one row for each value's key."""
-    fake, real = ({*map(value_key, given)} for given in (options.fake_values, options.real_values))
+    fake, real = (
+        _keys_meant(given, samples) for given in (options.fake_values, options.real_values)
+    )
     if fake & real:
         raise VnfakeError("--fake-value and --real-value name the same value. Drop one of them.")
     known: dict[str, Label | None] = {**dict.fromkeys(MISSING | UNDECIDED), **WORDS}
     if not fake and not real:
-        known |= _implied(name_key(column), samples)
+        known |= _implied(spelling(column), samples)
     known.update(dict.fromkeys(fake, "fake"))
     known.update(dict.fromkeys(real, "real"))
 
@@ -64,11 +72,18 @@ def meanings(
     return {key: known[key] for key in samples}
 
 
+def _keys_meant(given: Iterable[str], samples: Mapping[str, str]) -> set[str]:
+    """The keys of the values that a user named, who may have typed them without diacritics."""
+    keys = set(map(value_key, given))
+    unseen = keys - samples.keys()
+    return keys | {key for key in samples if not key.isascii() and name_key(key) in unseen}
+
+
 def _implied(column: str, samples: Mapping[str, str]) -> dict[str, Label]:
     """What yes and no mean, where the column's name or its other word settles that."""
     for names, yes, no in ((FAKE_IF_YES, "fake", "real"), (REAL_IF_YES, "real", "fake")):
-        if column in names_in(names):
-            return {key: WORDS[yes if key in _YES_NO else no] for key in _OPPOSITE}
+        if column in spellings_in(names):
+            return dict.fromkeys(_YES, WORDS[yes]) | dict.fromkeys(_NO, WORDS[no])
     return {"true": "real"} if samples.keys() - MISSING == {"fake", "true"} else {}
 
 
@@ -76,7 +91,7 @@ def _is_other_class(
     key: str, given: set[str], samples: Mapping[str, str], known: Mapping[str, Label | None]
 ) -> bool:
     """Whether the one unexplained value is the opposite of what the user named, and no typo."""
-    if _OPPOSITE.get(key) in given:
+    if any({key, other} in _OPPOSITES for other in given):
         return True
     explained = {other for other in samples if known.get(other)}
     return bool(explained) and explained <= given

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest import vfnd
-from vnfake.ingest.datasets import dataset_provenance
+from vnfake.ingest.datasets import dataset_terms
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.reader import Reader
 from vnfake.ingest.releases import Restore
@@ -43,7 +43,7 @@ def open_source(
         raise VnfakeError(f"{source!r} does not exist. Name a file, a folder or `vfnd`.")
 
     if items:
-        report = ImportReport(dataset_provenance("vfnd"))
+        report = ImportReport(Provenance(key="vfnd", name="vfnd").under(dataset_terms("vfnd")))
         articles = vfnd.read(items, report)
     else:
         report = ImportReport(Provenance(key=_key(source), name=tidy(path.resolve().name)))

@@ -1,6 +1,6 @@
 """What vnfake keeps on disk: the corpus, derived artefacts and caches, all in one workspace."""
 
-from vnfake.store.article import LABELS, Article, Label, Provenance, outlet
+from vnfake.store.article import LABELS, Article, Label, Provenance, Terms, outlet
 from vnfake.store.corpus import Corpus
 from vnfake.store.report import ImportReport
 from vnfake.store.workspace import Workspace
@@ -12,6 +12,7 @@ __all__ = [
     "ImportReport",
     "Label",
     "Provenance",
+    "Terms",
     "Workspace",
     "outlet",
 ]

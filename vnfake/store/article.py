@@ -19,6 +19,16 @@ _JOINER = re.compile(r"[.:|–—-](?!\d)")  # but 1.5 is not 15, and -5 is not 
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Terms:
+    """What a data set allows. ``shareable`` says whether a release may hold its text by default."""
+
+    name: str = ""
+    license: str | None = None
+    citation: str | None = None
+    shareable: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Article:
     """One article or post.
 
@@ -26,6 +36,9 @@ class Article:
     is ISO 8601. An ``assumed`` label comes from the outlet's standing, not from a check: it may
     train, and is never tested on. ``disputed`` means that checked labels disagree, and leaves
     ``label`` empty. ``split`` is the side (train, validation or test) that the data set gave it.
+
+    Readers set ``terms`` and ``label_origin`` on an article that a file only passes on, such as a
+    row of a known data set or of a release. ``Corpus.origins`` gives them back.
     """
 
     id: str = ""
@@ -42,6 +55,8 @@ class Article:
     label: Label | None = None
     assumed: bool = False
     disputed: bool = False
+    terms: tuple[Terms, ...] = ()
+    label_origin: str | None = None
 
     @property
     def content(self) -> str:
@@ -60,20 +75,16 @@ class Article:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Provenance:
-    """One import: a file, a folder, a known data set or a crawled site.
+class Provenance(Terms):
+    """One import, with its terms: a file, a folder, a known data set or a crawled site.
 
     ``key`` is its identity (a resolved path, ``vfnd``, ``crawl:vnexpress``); ``name`` is what
-    people see. ``shareable`` says whether a release may hold its text by default.
+    people see.
     """
 
     key: str
-    name: str
-    license: str | None = None
-    citation: str | None = None
-    shareable: bool = True
 
-    def under(self, terms: "Provenance") -> "Provenance":
+    def under(self, terms: Terms) -> "Provenance":
         """This import, bound also by the terms of a set that it turns out to hold."""
         return replace(
             self,

@@ -35,6 +35,10 @@ class Workspace:
         return self.path / "graph.npz"
 
     @property
+    def pseudonym_key_file(self) -> Path:
+        return self.path / "pseudonym.key"
+
+    @property
     def report_file(self) -> Path:
         return self.path / "report.html"
 

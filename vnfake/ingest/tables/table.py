@@ -1,13 +1,12 @@
 """What every kind of table file is read into."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vnfake.errors import VnfakeError
-from vnfake.text.language import without_diacritics
+from vnfake.text.names import name_key, spelling, spellings
 from vnfake.text.normalize import tidy
 
 HEAD = 40  # the header is looked for in this many rows
@@ -49,10 +48,14 @@ class Table:
             )
 
     def find(self, *names: str) -> str | None:
-        """The first of ``names`` that is a column, whatever its case, accents or punctuation."""
-        spelled = {name_key(column): column for column in reversed(self.columns)}
-        found = (name if name in self.columns else spelled.get(name_key(name)) for name in names)
-        return next(filter(None, found), None)
+        """The column that stands for the first of vnfake's own ``names`` that the table has."""
+        spelled = {spelling(column): column for column in reversed(self.columns)}
+        for name in names:
+            if name in self.columns:
+                return name
+            if column := next(filter(None, map(spelled.get, spellings(name))), None):
+                return column
+        return None
 
     def place(self, line: int) -> str:
         return f"{self.name} {self.unit} {line}"
@@ -78,11 +81,6 @@ class Table:
 
 class BrokenRows(VnfakeError):
     """Some rows do not fit the table's format or its header."""
-
-
-def name_key(name: str) -> str:
-    """What the spellings of a name share: ``Tiêu đề`` and ``tieu_de`` both give ``tieude``."""
-    return re.sub(r"[\W_]", "", without_diacritics(name).lower())
 
 
 def cell_text(value: Any) -> str:
