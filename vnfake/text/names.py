@@ -41,7 +41,7 @@ def spellings_in(listed: str) -> list[str]:
 
 
 def _with_fewer_marks(letter: str) -> list[str]:
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     kept = (some for count in range(len(marks), 0, -1) for some in combinations(marks, count))
     marked = [unicodedata.normalize("NFC", base + "".join(some)) for some in kept]
     return list(dict.fromkeys([letter, *marked, without_diacritics(letter)]))
