@@ -20,10 +20,10 @@ from pathlib import Path
 
 import numpy as np
 
-from vnfake.fakenewsnet import ledger, runs
+from vnfake.fakenewsnet import feedback_store, runs
 from vnfake.fakenewsnet.feedback import give_feedback
 from vnfake.fakenewsnet.importing import import_data
-from vnfake.fakenewsnet.shelf import Shelf
+from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.fakenewsnet.train import train
 from vnfake.store import Workspace
 
@@ -32,10 +32,10 @@ SETS = {name: name for name in ("upfd", "politifact", "gossipcop")} | {"titles":
 ACCOUNT_CREATED = "profile_7"  # in UPFD's profile features
 
 
-def shelf(workspace: Workspace, name: str) -> Shelf:
-    if not Shelf(workspace, name).data_file.exists():
+def stored(workspace: Workspace, name: str) -> DatasetStore:
+    if not DatasetStore(workspace, name).data_file.exists():
         import_data(workspace, [str(DATA / SETS[name])], name=name)
-    return Shelf(workspace, name)
+    return DatasetStore(workspace, name)
 
 
 def seeds(workspace: Workspace, name: str, count: int, **options: str) -> None:
@@ -52,18 +52,18 @@ def seeds(workspace: Workspace, name: str, count: int, **options: str) -> None:
 
 def targets(workspace: Workspace, count: int) -> None:
     for name in ("upfd", "politifact", "gossipcop"):
-        seeds(workspace, shelf(workspace, name).name, count)
+        seeds(workspace, stored(workspace, name).name, count)
 
 
 def shortcuts(workspace: Workspace, count: int) -> None:
     """Without the one profile feature that is a date; then on the items first shared from 2016."""
     for name in ("upfd", "politifact"):
-        dataset = shelf(workspace, name).load()
+        dataset = stored(workspace, name).load()
         undated = dataset.with_columns([c for c in dataset.columns if c != ACCOUNT_CREATED])
-        Shelf(workspace, f"{name}-undated").save(undated)
+        DatasetStore(workspace, f"{name}-undated").save(undated)
         seeds(workspace, f"{name}-undated", count)
     late = [i.split == "test" and (i.date or 0) >= 1_451_606_400 for i in dataset.items]
-    test, tools = dataset.only(np.flatnonzero(late)), runs.tools(workspace)
+    test, tools = dataset.subset(np.flatnonzero(late)), runs.tools(workspace)
     y = test.classes()
     called = [
         trained(workspace, "politifact", s).logits(test, tools).joint > 0 for s in range(count)
@@ -75,7 +75,7 @@ def shortcuts(workspace: Workspace, count: int) -> None:
 
 
 def trained(workspace: Workspace, name: str, seed: int = 0):
-    file = shelf(workspace, name).run_file(f"seed{seed}")
+    file = stored(workspace, name).run_file(f"seed{seed}")
     if not file.exists():
         train(workspace, data=name, seed=seed, name=file.stem)
     return runs.load(file)[0]
@@ -83,7 +83,7 @@ def trained(workspace: Workspace, name: str, seed: int = 0):
 
 def early(workspace: Workspace, count: int) -> None:
     for name in ("politifact", "gossipcop"):
-        detector, dataset = trained(workspace, name), shelf(workspace, name).load()
+        detector, dataset = trained(workspace, name), stored(workspace, name).load()
         items = [item for item in dataset.items if item.split == "validation"]
         for size in (2, 5, 10, 50, 1000):
             cut = replace(dataset, items=[replace(i, shares=i.shares.first(size)) for i in items])
@@ -96,21 +96,23 @@ def early(workspace: Workspace, count: int) -> None:
 
 def feedback(workspace: Workspace, count: int) -> None:
     """Correct ten of the model's mistakes, one call each, in a copy of the workspace."""
-    detector, dataset = trained(workspace, "gossipcop"), shelf(workspace, "gossipcop").load()
-    test = dataset.only([n for n, item in enumerate(dataset.items) if item.split == "test"])
+    detector, dataset = trained(workspace, "gossipcop"), stored(workspace, "gossipcop").load()
+    test = dataset.subset([n for n, item in enumerate(dataset.items) if item.split == "test"])
     before = (detector.logits(test, runs.tools(workspace)).joint > 0) == test.classes()
     wrong = np.random.default_rng(0).choice(np.flatnonzero(~before), 10, replace=False)
     with tempfile.TemporaryDirectory() as folder:
-        copy = Shelf(Workspace(Path(folder)), "gossipcop")
+        copy = DatasetStore(Workspace(Path(folder)), "gossipcop")
         copy.save(dataset)
-        runs.save(copy.run_file("run"), *runs.load(shelf(workspace, "gossipcop").run_file("seed0")))
+        runs.save(
+            copy.run_file("run"), *runs.load(stored(workspace, "gossipcop").run_file("seed0"))
+        )
         started = time.process_time()
         kept = [
             give_feedback(copy.workspace, items=[item.id], label=item.label).update.kept
-            for item in test.only(wrong).items
+            for item in test.subset(wrong).items
         ]
         seconds = (time.process_time() - started) / len(kept)
-        assert len(ledger.current(copy).item_flags) == len(kept)
+        assert len(feedback_store.load(copy).item_flags) == len(kept)
         logit = runs.load(copy.run_file("run"))[0].logits(test, runs.tools(workspace)).joint
     after = (logit > 0) == test.classes()
     others = [np.delete(right, wrong).mean() for right in (before, after)]
@@ -132,7 +134,7 @@ def main() -> None:
         if given.part in own:
             own[given.part](workspace, given.seeds)
             return
-        words = [given.part, "--data", shelf(workspace, given.data).name, f"--seeds={given.seeds}"]
+        words = [given.part, "--data", stored(workspace, given.data).name, f"--seeds={given.seeds}"]
         command = [sys.executable, "-m", "vnfake", "--dir", str(workspace.path), "fakenewsnet"]
         subprocess.run([*command, *words, *rest], check=True)
 

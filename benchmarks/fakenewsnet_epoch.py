@@ -19,11 +19,11 @@ from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GATv2Conv, global_max_pool, global_mean_pool
 
 from vnfake.fakenewsnet import readers
-from vnfake.fakenewsnet.items import Remarks
 from vnfake.fakenewsnet.models import fitting
 from vnfake.fakenewsnet.models.inputs import Inputs
 from vnfake.fakenewsnet.models.networks import RECIPES, Network, PaperNetwork
 from vnfake.fakenewsnet.readers.columns import TableOptions
+from vnfake.fakenewsnet.readers.reporting import new_report
 
 GOSSIPCOP = Path("../shared/data/fakenewsnet/gossipcop")
 ROUNDS = 5
@@ -94,8 +94,8 @@ def timed(epoch) -> float:
 
 
 def main() -> None:
-    dataset = readers.read([GOSSIPCOP], TableOptions(), Remarks())
-    training = dataset.only([n for n, item in enumerate(dataset.items) if item.split == "train"])
+    dataset = readers.read([GOSSIPCOP], TableOptions(), new_report())
+    training = dataset.subset([n for n, item in enumerate(dataset.items) if item.split == "train"])
     y = torch.tensor(training.classes(), dtype=torch.float32)
     print(f"{len(y):,} trees, {training.sizes().sum():,} shares, {torch.get_num_threads()} threads")
     for name in ("gatv2", "paper"):

@@ -8,9 +8,9 @@ from fakenewsnet import made_up
 
 from vnfake.fakenewsnet import readers
 from vnfake.fakenewsnet.importing import import_data
-from vnfake.fakenewsnet.items import Remarks
 from vnfake.fakenewsnet.models.networks import RECIPES
 from vnfake.fakenewsnet.readers.columns import TableOptions
+from vnfake.fakenewsnet.readers.reporting import new_report, remarks
 from vnfake.fakenewsnet.train import train
 from vnfake.store import Workspace
 
@@ -56,8 +56,8 @@ def refused(cli):
 @pytest.fixture
 def read():
     def run(*paths, feature=None, **options):
-        remarks = Remarks()
-        return readers.read(paths, TableOptions(**options), remarks, feature), remarks.places
+        report = new_report()
+        return readers.read(paths, TableOptions(**options), report, feature), remarks(report)
 
     return run
 

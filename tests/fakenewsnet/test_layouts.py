@@ -24,7 +24,7 @@ def assert_same_as_torch_geometric(dataset, root, feature):
             label = "fake" if graph.y == 1 else "real"
             assert (item.id, item.split, item.label) == (f"politifact-{row:04}", own, label)
             node = np.argsort(np.argsort(list(map(int, item.shares.ids)))) + 1
-            np.testing.assert_array_equal(item.own, graph.x[0])
+            np.testing.assert_array_equal(item.root_profile, graph.x[0])
             np.testing.assert_array_equal(item.shares.profile, graph.x[node])
             parents = np.where(item.shares.parent == NEWS, 0, node[item.shares.parent])
             edges = sorted(np.column_stack([parents, node]).tolist())

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from torch_geometric.nn import GATv2Conv, global_max_pool
 from torch_geometric.utils import to_undirected
 
-from vnfake.fakenewsnet.items import Item, Remarks, Share
+from vnfake.fakenewsnet.items import Item, Share
 from vnfake.fakenewsnet.models import fitting, spread
 from vnfake.fakenewsnet.models.attention import FusedGATv2, max_pool
 from vnfake.fakenewsnet.models.forest import Forest
 from vnfake.fakenewsnet.models.inputs import Inputs
 from vnfake.fakenewsnet.models.networks import RECIPES, PaperNetwork
-from vnfake.fakenewsnet.trees import grow
+from vnfake.fakenewsnet.readers.reporting import new_report
+from vnfake.fakenewsnet.trees import build_cascade
 
 SIZES = st.lists(st.integers(1, 9), min_size=1, max_size=5)
 
@@ -70,7 +71,7 @@ def test_blocks_hold_every_tree_in_order(monkeypatch):
 
 def test_spread_by_hand():
     shares = [Share("a", 100, "", "x"), Share("b", 105, "a", "y"), Share("c", 105, "b", "x")]
-    item = Item("n", published=90, shares=grow([*shares, Share("d")], 0, 90, Remarks()))
+    item = Item("n", published=90, shares=build_cascade([*shares, Share("d")], 0, 90, new_report()))
     found = dict(zip(spread.NAMES, np.expm1(spread.describe(item)).T, strict=True))
     nan = np.nan
     for name, values in {

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import NEWS, Remarks, Share
+from vnfake.fakenewsnet.items import NEWS, Share
 from vnfake.fakenewsnet.readers import cells
-from vnfake.fakenewsnet.trees import depths, grow
+from vnfake.fakenewsnet.readers.reporting import new_report
+from vnfake.fakenewsnet.trees import build_cascade, depths
 
 ONE = [{"id": "a", "title": "A bridge opens", "label": "real"}]
 NOON = 1_710_504_000  # 2024-03-15 12:00 UTC
@@ -57,7 +58,7 @@ def test_faults_in_a_tree_are_mended_and_reported_by_line(read, tmp_path):
 @given(st.lists(st.integers(-1, 14), max_size=12))
 def test_any_parents_become_a_tree(parents):
     shares = [Share(f"{n:02}", parent=f"{p:02}" if p >= 0 else "") for n, p in enumerate(parents)]
-    parent = grow(shares, 0, None, Remarks()).parent
+    parent = build_cascade(shares, 0, None, new_report()).parent
     for n, depth in enumerate(depths(parent)):
         assert parent[n] in (NEWS, parents[n])
         for _ in range(depth):
@@ -68,7 +69,7 @@ def test_any_parents_become_a_tree(parents):
 
 def test_a_chain_far_deeper_than_the_stack():
     shares = [Share(str(n), float(n), str(n - 1) if n else "") for n in range(20_000)]
-    assert depths(grow(shares, 0, None, Remarks()).parent)[-1] == 20_000
+    assert depths(build_cascade(shares, 0, None, new_report()).parent)[-1] == 20_000
 
 
 @pytest.mark.parametrize(
@@ -160,16 +161,6 @@ def test_the_original_csvs(fnn, read, tmp_path):
     assert remarks["one title or the same shares under both labels, all kept"] == [
         "p3 (fake, politifact_fake.csv line 4), p4 (real, politifact_real.csv line 3)"
     ]
-
-
-def test_other_news_under_the_same_folder_name_replaces_nothing(fnn, tmp_path):
-    one = tables(tmp_path / "a" / "data", *made_up.world(4))
-    two = tables(tmp_path / "b" / "data", *made_up.world(4, seed=1))
-    reports = [fnn("import", folder) for folder in (one, two, two, one)]
-    assert [(r["name"], r["replaced"]) for r in reports] == [
-        *(("data", False), ("data-2", False), ("data-2", True), ("data", True))
-    ]
-    assert fnn("import", one, "--name", "../../Up")["name"] == "up"
 
 
 def test_real_csvs_and_tables(read, shared):

@@ -9,12 +9,12 @@ import pytest
 from fakenewsnet.made_up import table, tables, world
 
 from vnfake.fakenewsnet import runs, update
-from vnfake.fakenewsnet.shelf import Shelf
+from vnfake.fakenewsnet.storage import DatasetStore
 
 
 @pytest.fixture
 def run_file(trained, workspace):
-    return Shelf.find(workspace).find_run()
+    return DatasetStore.find(workspace).find_run()
 
 
 def test_with_no_input_the_unlabelled_items_are_judged(fnn, cli, trained):
@@ -65,7 +65,7 @@ def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file,
     monkeypatch.setattr(update, "NOISE_IN_LOSS", 1)  # the flag is wrong, so the loss must rise
 
     def log_odds():
-        item = Shelf.find(workspace).load().only([1])
+        item = DatasetStore.find(workspace).load().subset([1])
         return np.array(runs.load(run_file)[0].logits(item, runs.tools(workspace)))
 
     odds = log_odds()

@@ -43,12 +43,12 @@ TITLES = {
 log = logging.getLogger(__name__)
 
 
-class Bench:
+class Benchmark:
     """The labelled items that every chosen model can judge, and what is computed once for them."""
 
     def __init__(self, dataset: Dataset, models: Sequence[str], tools: Tools) -> None:
         """With no ``models``, all that the data allows. ``self.models`` is in the table's order."""
-        dataset = dataset.only(np.flatnonzero(dataset.classes() >= 0))
+        dataset = dataset.subset(np.flatnonzero(dataset.classes() >= 0))
         if not dataset.items:
             raise VnfakeError(f"{dataset.name} has no labels. Import a table with a label column.")
         has = {
@@ -65,7 +65,7 @@ class Bench:
             raise VnfakeError(f"{dataset.name} has too few items of each class. Label more.")
         needs = {need for name in self.models for need in _needs(name)} - {"dates"}
         kept = np.all([np.ones(len(dataset.items), bool), *(has[need] for need in needs)], axis=0)
-        self.dataset, self.left_out = dataset.only(np.flatnonzero(kept)), int((~kept).sum())
+        self.dataset, self.left_out = dataset.subset(np.flatnonzero(kept)), int((~kept).sum())
         self.y, self._tools = self.dataset.classes(), tools
         self._titles = [item.title or item.text[:300] for item in self.dataset.items]
         if "distilbert" in self.models:
@@ -80,8 +80,8 @@ class Bench:
 
     def scores(self, sides: Split, seed: int) -> Iterator[tuple[str, np.ndarray]]:
         """Each model's name with its score of each test item, above one half for fake."""
-        training, test = self.dataset.only(sides.train), self.dataset.only(sides.test)
-        validation, weight = self.dataset.only(sides.validation), np.ones(len(sides.train))
+        training, test = self.dataset.subset(sides.train), self.dataset.subset(sides.test)
+        validation, weight = self.dataset.subset(sides.validation), np.ones(len(sides.train))
         logits = {}
         for name in self.models:
             if name in GRAPH:

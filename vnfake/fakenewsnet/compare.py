@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vnfake.fakenewsnet import ledger, runs
-from vnfake.fakenewsnet.baselines import TITLES, Bench
-from vnfake.fakenewsnet.shelf import Shelf
+from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet.baselines import TITLES, Benchmark
 from vnfake.fakenewsnet.splits import copies, split
+from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.progress import track
 from vnfake.store import Workspace
 from vnfake.training.metrics import Estimate, estimate, estimates, score
@@ -48,15 +48,15 @@ def compare(
     encoder: str | None = runs.ENCODER,
     device: str = "auto",
 ) -> Comparison:
-    current = ledger.current(Shelf.find(workspace, data))
-    bench = Bench(current.dataset, models, runs.tools(workspace, device, encoder))
-    groups = copies(bench.dataset.items)
-    splits = [split(bench.dataset, groups, seed, current.item_flags) for seed in range(seeds)]
+    current = feedback_store.load(DatasetStore.find(workspace, data))
+    benchmark = Benchmark(current.dataset, models, runs.tools(workspace, device, encoder))
+    groups = copies(benchmark.dataset.items)
+    splits = [split(benchmark.dataset, groups, seed, current.item_flags) for seed in range(seeds)]
     scores, against = defaultdict(list), defaultdict(list)
-    with track("Comparing", seeds * len(bench.models)) as advance:
+    with track("Comparing", seeds * len(benchmark.models)) as advance:
         for seed, sides in enumerate(splits):
-            y, correct = bench.y[sides.test], {}
-            for name, p_fake in bench.scores(sides, seed):
+            y, correct = benchmark.y[sides.test], {}
+            for name, p_fake in benchmark.scores(sides, seed):
                 scores[name].append(score(y, p_fake))
                 correct[name] = (p_fake > 0.5) == y
                 advance(1)
@@ -69,12 +69,12 @@ def compare(
     ]
     first = splits[0]
     return Comparison(
-        bench.dataset.name,
+        benchmark.dataset.name,
         "given" if first.given else "random",
         seeds,
         len(first.train),
         len(first.test),
         first.overlap,
-        bench.left_out,
+        benchmark.left_out,
         rows,
     )

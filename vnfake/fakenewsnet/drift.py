@@ -15,11 +15,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet import ledger, runs
-from vnfake.fakenewsnet.baselines import TEXT, TITLES, Bench
+from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet.baselines import TEXT, TITLES, Benchmark
 from vnfake.fakenewsnet.items import Item
-from vnfake.fakenewsnet.shelf import Shelf
 from vnfake.fakenewsnet.splits import VALIDATION_SHARE, Split, copies, hold_out, require_enough
+from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.progress import track
 from vnfake.store import Workspace
 from vnfake.training import figures
@@ -74,23 +74,26 @@ def drift(
     device: str = "auto",
 ) -> Drift:
     """With no ``until``, the last year but one, and the paper's year if it has enough items."""
-    shelf = Shelf.find(workspace, data)
-    whole = ledger.current(shelf).dataset
-    dated = whole.only([n for n, item in enumerate(whole.items) if item.date is not None])
+    store = DatasetStore.find(workspace, data)
+    whole = feedback_store.load(store).dataset
+    dated = whole.subset([n for n, item in enumerate(whole.items) if item.date is not None])
     if len(set(map(_year, dated.items))) < 2:
         raise VnfakeError(
             f"Drift needs items from two years or more, and {whole.name} has no such dates. "
             "Import shares with times, or news with a published column."
         )
-    bench = Bench(dated, (), runs.tools(workspace, device, encoder))
-    bench.models = [n for n in bench.models if n in (*TEXT, "gatv2", "gatv2+text")]
-    years, groups = np.array(list(map(_year, bench.dataset.items))), copies(bench.dataset.items)
+    benchmark = Benchmark(dated, (), runs.tools(workspace, device, encoder))
+    benchmark.models = [n for n in benchmark.models if n in (*TEXT, "gatv2", "gatv2+text")]
+    years, groups = (
+        np.array(list(map(_year, benchmark.dataset.items))),
+        copies(benchmark.dataset.items),
+    )
     if not until:
         until = np.unique(years)[-2:][:1].tolist()
-        if until[0] > PAPER_YEAR and _can_train(bench.y[years <= PAPER_YEAR]):
+        if until[0] > PAPER_YEAR and _can_train(benchmark.y[years <= PAPER_YEAR]):
             until = [PAPER_YEAR, *until]
-    cuts = [_cut(bench, years, groups, year, seeds) for year in sorted(set(until))]
-    out = out or shelf.folder / "drift.png"
+    cuts = [_cut(benchmark, years, groups, year, seeds) for year in sorted(set(until))]
+    out = out or store.folder / "drift.png"
     figures.save(_figure(cuts), out)
     return Drift(whole.name, seeds, len(whole.items) - len(dated.items), cuts, out)
 
@@ -128,8 +131,10 @@ def _can_train(y: np.ndarray) -> bool:
     return np.bincount(y, minlength=2).min() >= ENOUGH
 
 
-def _cut(bench: Bench, years: np.ndarray, groups: np.ndarray, until: int, seeds: int) -> Cut:
-    y, early = bench.y, np.flatnonzero(years <= until)
+def _cut(
+    benchmark: Benchmark, years: np.ndarray, groups: np.ndarray, until: int, seeds: int
+) -> Cut:
+    y, early = benchmark.y, np.flatnonzero(years <= until)
     later = np.flatnonzero((years > until) & ~np.isin(groups, groups[early]))
     if not len(later) or not len(early):
         raise VnfakeError(f"--until must be from {years.min()} to {years.max() - 1}, not {until}.")
@@ -140,9 +145,9 @@ def _cut(bench: Bench, years: np.ndarray, groups: np.ndarray, until: int, seeds:
     require_enough(y[sides.train], f"A cut at {until}")
 
     p_fake = defaultdict(list)
-    with track(f"Training up to {until}", seeds * len(bench.models)) as advance:
+    with track(f"Training up to {until}", seeds * len(benchmark.models)) as advance:
         for seed in range(seeds):
-            for name, scores in bench.scores(sides, seed):
+            for name, scores in benchmark.scores(sides, seed):
                 p_fake[name].append(scores)
                 advance(1)
     periods, period_of = [], np.maximum(years[sides.test], until)

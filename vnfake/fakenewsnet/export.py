@@ -65,7 +65,13 @@ def export(dataset: Dataset, out: Path, *, force: bool = False) -> Exported:
 
 def _materialise(dataset: Dataset, folder: Path) -> list[bytes]:
     """The triples, sorted. morph-kgc runs apart because it takes over the process's logging."""
-    tables = {"news": _news, "shares": _shares, "profile": _profile, "own": _own}
+    tables = {
+        "news": _news,
+        "shares": _shares,
+        "profile": _profile,
+        "root": _root_profile,
+        "terms": _terms,
+    }
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows(dataset))
@@ -103,10 +109,18 @@ def _profile(dataset: Dataset) -> Rows:
             yield from ((item.id, n, *pair) for pair in _known(dataset.columns, values))
 
 
-def _own(dataset: Dataset) -> Rows:
+def _root_profile(dataset: Dataset) -> Rows:
     yield "news_id", "column", "value"
-    for item in (item for item in dataset.items if item.own):
-        yield from ((item.id, *pair) for pair in _known(dataset.columns, np.array(item.own, "f4")))
+    for item in (item for item in dataset.items if item.root_profile):
+        yield from (
+            (item.id, *pair) for pair in _known(dataset.columns, np.array(item.root_profile, "f4"))
+        )
+
+
+def _terms(dataset: Dataset) -> Rows:
+    yield "shareable", "license", "citation"
+    if terms := dataset.terms:
+        yield str(terms.shareable).lower(), terms.license, terms.citation
 
 
 def _known(columns: list[str], values: Iterable[float]) -> Rows:

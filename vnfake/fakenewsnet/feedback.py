@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet import ledger
-from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
+from vnfake.fakenewsnet import feedback_store
+from vnfake.fakenewsnet.items import Dataset, Item, Share
+from vnfake.fakenewsnet.readers.assembly import source_of
 from vnfake.fakenewsnet.readers.columns import EXPECTED, TableOptions
-from vnfake.fakenewsnet.readers.drafts import source_of
+from vnfake.fakenewsnet.readers.reporting import log_remarks, new_report
 from vnfake.fakenewsnet.readers.shares import read_shares
-from vnfake.fakenewsnet.shelf import Shelf
-from vnfake.fakenewsnet.trees import unseen
+from vnfake.fakenewsnet.storage import DatasetStore
+from vnfake.fakenewsnet.trees import new_shares
 from vnfake.fakenewsnet.update import Update, update
 from vnfake.ingest.tables import read_tables
 from vnfake.store import Label, Workspace
@@ -45,10 +46,10 @@ def give_feedback(
 
     The feedback is on disk before any training starts, and stays whether or not the update does.
     """
-    shelf = Shelf.find(workspace, data)
-    with shelf.lock():
-        file = shelf.find_run(run) if run or shelf.runs() else None
-        dataset = (current := ledger.current(shelf)).dataset
+    store = DatasetStore.find(workspace, data)
+    with store.lock():
+        file = store.find_run(run) if run or store.runs() else None
+        dataset = (current := feedback_store.load(store)).dataset
         by_id = {item.id: item for item in dataset.items}
         if unknown := [id_ for id_ in items if id_ not in by_id]:
             raise VnfakeError(
@@ -60,8 +61,10 @@ def give_feedback(
         new = _new_shares(shares, dataset) if shares else []
         outcome = None
         if items or sources or shares:
-            ledger.record(shelf, label, [by_id[i] for i in items], outlets, new, dataset.columns)
-            current = ledger.current(shelf)
+            feedback_store.add(
+                store, label, [by_id[i] for i in items], outlets, new, dataset.columns
+            )
+            current = feedback_store.load(store)
             if file:
                 grown = {item.id for item, _ in new}
                 outcome = update(workspace, file, current, {*items}, outlets, grown, device)
@@ -71,8 +74,8 @@ def give_feedback(
 
 
 def _new_shares(path: Path, dataset: Dataset) -> list[tuple[Item, Share]]:
-    remarks = Remarks()
-    given, columns = read_shares(read_tables(path, EXPECTED), TableOptions(), remarks)
+    report = new_report(path)
+    given, columns = read_shares(read_tables(path, EXPECTED), TableOptions(), report)
     by_id = {item.id: item for item in dataset.items}
     if unknown := sorted(given.keys() - by_id.keys()):
         raise VnfakeError(
@@ -88,13 +91,13 @@ def _new_shares(path: Path, dataset: Dataset) -> list[tuple[Item, Share]]:
     for id_, shares in given.items():
         placed = [
             share._replace(
-                profile=ledger.in_order(
+                profile=feedback_store.in_order(
                     dict(zip(columns, share.profile, strict=True)), dataset.columns
                 )
             )
             for share in shares
         ]
-        ledger.with_shares(by_id[id_], placed, remarks)
-        new += [(by_id[id_], s) for s in unseen(by_id[id_].shares.records(), placed)]
-    remarks.warn()
+        feedback_store.with_shares(by_id[id_], placed, report)
+        new += [(by_id[id_], s) for s in new_shares(by_id[id_].shares.records(), placed)]
+    log_remarks(report)
     return new

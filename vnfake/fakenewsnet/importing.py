@@ -1,26 +1,35 @@
 """``import``: read a source, say what is odd in it, and keep it in the workspace."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import readers
-from vnfake.fakenewsnet.items import Dataset, Remarks
+from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.fakenewsnet.readers import upfd
 from vnfake.fakenewsnet.readers.columns import TableOptions
-from vnfake.fakenewsnet.shelf import Shelf, home, safe_name
-from vnfake.fakenewsnet.splits import copies, story
+from vnfake.fakenewsnet.readers.reporting import new_report, remarks
+from vnfake.fakenewsnet.storage import DatasetStore, root_folder, safe_name
 from vnfake.store import Workspace
 from vnfake.store.artefact import DamagedArtefact
 
 _BY_NAME = "upfd:"
+_STEM_LENGTH = 50  # of a name that gets a number
 
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """``sha256`` is of the stored data. ``remarks`` lists every row that each one befell."""
+    """What an import stored.
+
+    ``kept_beside`` names the data set that already had the usual name and was left as it is.
+    ``sha256`` is of the stored data. ``remarks`` lists every row that each one befell.
+    """
 
     name: str
     items: int
@@ -32,6 +41,7 @@ class Imported:
     profile_columns: list[str]
     split: dict[str, int]
     replaced: bool
+    kept_beside: str | None
     sha256: str
     remarks: dict[str, list[str]]
 
@@ -44,28 +54,32 @@ def import_data(
     name: str | None = None,
     feature: str | None = None,
 ) -> Imported:
-    """A source is a path, ``upfd:politifact`` or ``upfd:gossipcop``.
+    """Import paths, ``upfd:politifact`` or ``upfd:gossipcop`` as one data set.
 
-    The data set called ``name``, or an earlier import of the same news, is replaced. Its models
-    and feedback stay.
+    The data set called ``name`` is replaced. With no name, a stored data set is replaced only by
+    one that holds all of it. Models and feedback stay in both cases.
     """
-    remarks = Remarks()
+    report = new_report(sources[0])
     if sources[0].startswith(_BY_NAME):
         which = sources[0].removeprefix(_BY_NAME)
         if which not in upfd.NAMES or len(sources) > 1:
             raise VnfakeError("Name one of upfd:politifact and upfd:gossipcop, by itself.")
-        dataset = upfd.download(which, feature, home(workspace) / "upfd", remarks)
+        dataset = upfd.download(which, feature, root_folder(workspace) / "upfd", report)
     else:
         paths = [Path(source).expanduser() for source in sources]
-        dataset = readers.read(paths, options or TableOptions(), remarks, feature)
-    _note_conflicts(dataset, remarks)
+        dataset = readers.read(paths, options or TableOptions(), report, feature)
 
-    shelf = Shelf(workspace, safe_name(name)) if name else _shelf_for(workspace, dataset)
-    replaced = shelf.data_file.exists()
-    shelf.save(dataset)
+    wanted = safe_name(name or dataset.name)
+    with FileLock(root_folder(workspace) / ".import.lock"):
+        store = DatasetStore(workspace, wanted)
+        if not name:
+            store = _lossless_store(store, dataset)
+        replaced = store.data_file.exists()
+        store.save(dataset)
+        version = store.version()
     labels, sizes = Counter(item.label for item in dataset.items), dataset.sizes()
     return Imported(
-        name=shelf.name,
+        name=store.name,
         items=len(dataset.items),
         fake=labels["fake"],
         real=labels["real"],
@@ -75,32 +89,42 @@ def import_data(
         profile_columns=dataset.columns,
         split=dict(sorted(Counter(item.split for item in dataset.items if item.split).items())),
         replaced=replaced,
-        sha256=shelf.version(),
-        remarks=remarks.places,
+        kept_beside=None if store.name == wanted else wanted,
+        sha256=version,
+        remarks=remarks(report),
     )
 
 
-def _shelf_for(workspace: Workspace, dataset: Dataset) -> Shelf:
-    """Its own name, with a number added if other news already goes by it."""
-    name, mine = safe_name(dataset.name), {(item.id, story(item)) for item in dataset.items}
-    shelf, number = Shelf(workspace, name), 1
-    while shelf.data_file.exists():
-        try:
-            theirs = {(item.id, story(item)) for item in shelf.load().items}
-        except DamagedArtefact:
-            break
-        if 2 * len(mine & theirs) >= min(len(mine), len(theirs)):
-            break
-        number += 1
-        shelf = Shelf(workspace, f"{name[:50]}-{number}")
-    return shelf
+def _lossless_store(first: DatasetStore, dataset: Dataset) -> DatasetStore:
+    """The first of NAME, NAME-2, NAME-3... where saving ``dataset`` loses nothing."""
+    store, numbers = first, count(2)
+    while store.data_file.exists() and not _can_replace(dataset, store):
+        store = DatasetStore(first.workspace, f"{first.name[:_STEM_LENGTH]}-{next(numbers)}")
+    return store
 
 
-def _note_conflicts(dataset: Dataset, remarks: Remarks) -> None:
-    members = defaultdict(list)
-    for item, group in zip(dataset.items, copies(dataset.items), strict=True):
-        members[group].append(item)
-    for same in members.values():
-        if {"fake", "real"} <= {item.label for item in same}:
-            listed = ", ".join(f"{i.id} ({i.label}, {remarks.rows[i.id]})" for i in same if i.label)
-            remarks.add("one title or the same shares under both labels, all kept", listed)
+def _can_replace(dataset: Dataset, store: DatasetStore) -> bool:
+    """Whether ``dataset`` holds every item, text, share and profile column that is stored."""
+    try:
+        stored = store.load()
+    except DamagedArtefact:  # what it held is unknown, and may yet be recovered
+        return False
+    by_id = {item.id: item for item in dataset.items}
+    has_columns = set(stored.columns) <= set(dataset.columns)
+    return has_columns and all(_holds(by_id.get(old.id), old) for old in stored.items)
+
+
+def _holds(new: Item | None, old: Item) -> bool:
+    """Whether ``new`` is the same news as ``old``, with its text and all of its shares."""
+    if new is None or (old.text and not new.text):
+        return False
+    if old.has_words:
+        is_same = new.story == old.story
+    else:
+        is_same = np.array_equal(new.root_profile, old.root_profile, equal_nan=True)
+    return is_same and _share_counts(old.shares) <= _share_counts(new.shares)
+
+
+def _share_counts(shares: Cascade) -> Counter[tuple[str, float, str]]:
+    times = np.nan_to_num(shares.time, nan=np.inf).tolist()  # NaN would not equal itself
+    return Counter(zip(shares.ids, times, shares.users, strict=True))

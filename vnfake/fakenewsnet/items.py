@@ -1,16 +1,18 @@
 """News items and their shares. An item is a tree, with the news at the root."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from vnfake.store import LABELS, Label
+from vnfake.ingest.tables import name_key
+from vnfake.store import LABELS, Label, Provenance
 
 NEWS = -1  # the parent of a share of the news itself
 SIDES = ("train", "validation", "test")
+
+_STORY_LENGTH = 1000  # characters of a text that stand for a missing title
 
 
 class Share(NamedTuple):
@@ -27,7 +29,7 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Cascade:
-    """An item's shares, earliest first. Unknown numbers are NaN and unknown words are empty."""
+    """An item's tree of shares, earliest first. Unknown numbers are NaN; unknown words, empty."""
 
     ids: list[str]
     users: list[str]
@@ -40,6 +42,7 @@ class Cascade:
         return len(self.ids)
 
     def records(self) -> list[Share]:
+        """The shares one by one, as a file would give them."""
         parents = ["" if parent == NEWS else self.ids[parent] for parent in self.parent]
         columns = (self.ids, self.time.tolist(), parents, self.users, self.bios, self.profile)
         return [Share(*cells) for cells in zip(*columns, strict=True)]
@@ -56,7 +59,10 @@ NO_SHARES = Cascade([], [], [], np.empty(0), np.empty(0, np.int64), np.empty((0,
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """``own`` holds the root's values for the profile columns, where the data gives them."""
+    """A news item with its shares.
+
+    ``root_profile`` holds the news node's values for the profile columns. Only UPFD gives them.
+    """
 
     id: str
     title: str = ""
@@ -66,12 +72,17 @@ class Item:
     published: float | None = None
     label: Label | None = None
     split: str | None = None
-    own: tuple[float, ...] = ()
+    root_profile: tuple[float, ...] = ()
     shares: Cascade = NO_SHARES
 
     @property
     def has_words(self) -> bool:
         return bool(self.title or self.text)
+
+    @property
+    def story(self) -> str:
+        """What copies of an item have in common: the title, else the text, however it is typed."""
+        return name_key(self.title or self.text[:_STORY_LENGTH])
 
     @property
     def date(self) -> float | None:
@@ -81,21 +92,41 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
+class Terms:
+    """The terms that data came under. ``shareable`` says whether its texts may be passed on."""
+
+    shareable: bool
+    license: str | None = None
+    citation: str | None = None
+
+    @classmethod
+    def of(cls, provenance: Provenance) -> Self:
+        """The terms of an import, without its name and path."""
+        return cls(provenance.shareable, provenance.license, provenance.citation)
+
+
+@dataclass(frozen=True, slots=True)
 class Dataset:
-    """Items in order of id. ``columns`` names the profile values of every share."""
+    """Items in order of id.
+
+    ``columns`` names the profile values of every share. ``terms`` is None where they are unknown.
+    """
 
     name: str
     items: list[Item]
     columns: list[str] = field(default_factory=list)
+    terms: Terms | None = None
 
     def classes(self) -> np.ndarray:
         """1 for fake, 0 for real, -1 for no label."""
         return np.array([LABELS.index(i.label) if i.label else -1 for i in self.items], np.int64)
 
     def sizes(self) -> np.ndarray:
+        """The number of shares of each item."""
         return np.array([len(item.shares) for item in self.items], np.int64)
 
-    def only(self, rows: Sequence[int] | np.ndarray) -> Self:
+    def subset(self, rows: Sequence[int] | np.ndarray) -> Self:
+        """The items at these positions."""
         return replace(self, items=[self.items[row] for row in rows])
 
     def with_columns(self, columns: list[str]) -> Self:
@@ -108,30 +139,11 @@ class Dataset:
         def pick(values: np.ndarray) -> np.ndarray:
             return np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)[:, picked]
 
-        items = [
-            replace(
-                item,
-                own=tuple(pick(np.array([item.own]))[0]) if item.own else (),
-                shares=replace(item.shares, profile=pick(item.shares.profile))
-                if len(item.shares)
-                else NO_SHARES,
-            )
-            for item in self.items
-        ]
+        items = []
+        for item in self.items:
+            root = tuple(pick(np.array([item.root_profile]))[0]) if item.root_profile else ()
+            shares = NO_SHARES
+            if len(item.shares):
+                shares = replace(item.shares, profile=pick(item.shares.profile))
+            items.append(replace(item, root_profile=root, shares=shares))
         return replace(self, items=items, columns=columns)
-
-
-@dataclass(slots=True)
-class Remarks:
-    """What was odd in the data and what was done about it, each with the rows that it befell."""
-
-    places: dict[str, list[str]] = field(default_factory=dict)
-    rows: dict[str, str] = field(default_factory=dict)  # where each item was read, by its id
-
-    def add(self, remark: str, place: str) -> None:
-        self.places.setdefault(remark, []).append(place)
-
-    def warn(self) -> None:
-        for remark, places in self.places.items():
-            more = f" and {len(places) - 3:,} more" if len(places) > 3 else ""
-            logging.getLogger(__name__).warning("%s: %s%s", remark, "; ".join(places[:3]), more)

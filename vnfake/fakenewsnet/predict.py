@@ -10,12 +10,13 @@ import numpy as np
 from scipy.special import expit
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet import ledger, readers, runs
-from vnfake.fakenewsnet.items import Dataset, Item, Remarks
+from vnfake.fakenewsnet import feedback_store, readers, runs
+from vnfake.fakenewsnet.items import Dataset, Item
 from vnfake.fakenewsnet.models.detector import Detector
+from vnfake.fakenewsnet.readers.assembly import source_of
 from vnfake.fakenewsnet.readers.columns import TableOptions
-from vnfake.fakenewsnet.readers.drafts import source_of
-from vnfake.fakenewsnet.shelf import TRAIN, Shelf
+from vnfake.fakenewsnet.readers.reporting import log_remarks, new_report
+from vnfake.fakenewsnet.storage import TRAIN, DatasetStore
 from vnfake.store import Label, Workspace
 from vnfake.text.normalize import tidy
 
@@ -66,11 +67,11 @@ def predict(
 
     With none, and no title or text: the unlabelled items or, failing any, the test items.
     """
-    shelf = Shelf.find(workspace, data)
-    file, current = shelf.find_run(run), ledger.current(shelf)
+    store = DatasetStore.find(workspace, data)
+    file, current = store.find_run(run), feedback_store.load(store)
     detector, record = runs.load(file)
-    log.info("Run %s of %s answers.", file.stem, shelf.name)
-    if record.data != shelf.version():
+    log.info("Run %s of %s answers.", file.stem, store.name)
+    if record.data != store.version():
         log.warning("The data has changed since this run. `%s` would learn from it.", TRAIN)
 
     asked = _asked(current.dataset, inputs) if inputs else []
@@ -80,7 +81,7 @@ def predict(
         if not len(rows := np.flatnonzero(current.dataset.classes() < 0)):
             log.info("Every item has a label, so these are the test items.")
             rows = np.flatnonzero(np.isin([item.id for item in current.dataset.items], record.test))
-        asked = [current.dataset.only(rows)]
+        asked = [current.dataset.subset(rows)]
     columns = detector.graph.inputs.columns if detector.graph else []
     dataset = Dataset(
         "", [item for own in asked for item in own.with_columns(columns).items], columns
@@ -93,7 +94,7 @@ def predict(
     if detector.graph and record.model in ("gatv2", "paper") and top and by_graph.any():
         rows = np.flatnonzero(by_graph)
         attention = dict(
-            zip(rows, detector.graph.attention(dataset.only(rows), tools), strict=True)
+            zip(rows, detector.graph.attention(dataset.subset(rows), tools), strict=True)
         )
     flagged = {
         (i.id, runs.mark(i)): i.label for i in current.dataset.items if i.id in current.item_flags
@@ -136,16 +137,16 @@ def route(detector: Detector, item: Item, min_shares: int) -> tuple[str | None, 
 
 def _asked(dataset: Dataset, inputs: Sequence[str]) -> list[Dataset]:
     row = {item.id: n for n, item in enumerate(dataset.items)}
-    asked = [dataset.only([row[id_] for id_ in inputs if id_ in row])]
+    asked = [dataset.subset([row[id_] for id_ in inputs if id_ in row])]
     if paths := [Path(given).expanduser() for given in inputs if given not in row]:
         if lost := next((path for path in paths if not path.exists()), None):
             raise VnfakeError(
                 f"{lost} is neither a file nor the id of an item in {dataset.name}, such as "
                 f"{dataset.items[0].id}. For a headline, use --title."
             )
-        remarks = Remarks()
-        asked.append(readers.read(paths, TableOptions(ignore_labels=True), remarks))
-        remarks.warn()
+        report = new_report(paths[0])
+        asked.append(readers.read(paths, TableOptions(ignore_labels=True), report))
+        log_remarks(report)
     return asked
 
 

@@ -10,8 +10,7 @@ from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset, Item
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.models.graph_model import Tools
-from vnfake.fakenewsnet.shelf import TRAIN
-from vnfake.fakenewsnet.splits import story
+from vnfake.fakenewsnet.storage import TRAIN
 from vnfake.models.encoder import encode
 from vnfake.store import Label, Workspace, artefact
 
@@ -58,7 +57,7 @@ def tools(workspace: Workspace, device: str = "auto", encoder: str | None = ENCO
 
 
 def mark(item: Item) -> str:
-    return hashlib.sha256((story(item) or item.id).encode()).hexdigest()[:12]
+    return hashlib.sha256((item.story or item.id).encode()).hexdigest()[:12]
 
 
 def lessons(dataset: Dataset, weight: list[float]) -> dict[str, tuple[Label, float]]:

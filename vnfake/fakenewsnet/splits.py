@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import connected_components
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import SIDES, Dataset, Item
-from vnfake.ingest.tables import name_key
 from vnfake.training.splits import TEST_SHARE, quota, take
 
 VALIDATION_SHARE = 0.15  # of the labelled items outside the test set
@@ -35,15 +34,12 @@ class Split:
         return np.union1d(self.train, self.validation)
 
 
-def story(item: Item) -> str:
-    """What copies of an item have in common: the title, else the text, however it is typed."""
-    return name_key(item.title or item.text[:1000])
-
-
 def copies(items: Sequence[Item]) -> np.ndarray:
     """A group number for each item. Copies have one title, or most of one's shares in common."""
     first: dict[str, int] = {}
-    links = [(n, first.setdefault(key, n)) for n, key in enumerate(map(story, items)) if key]
+    links = [
+        (n, first.setdefault(key, n)) for n, key in enumerate(item.story for item in items) if key
+    ]
     # An id alone could be a counter within each item, so it must come with the same time.
     holders = defaultdict(list)
     for n, item in enumerate(items):

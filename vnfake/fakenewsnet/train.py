@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet import ledger, runs
+from vnfake.fakenewsnet import feedback_store, runs
 from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.models.graph_model import GraphModel
-from vnfake.fakenewsnet.shelf import Shelf, mark_latest
 from vnfake.fakenewsnet.splits import copies, split
+from vnfake.fakenewsnet.storage import DatasetStore, mark_latest
 from vnfake.store import Workspace
 from vnfake.training import figures
 from vnfake.training.metrics import Scores, score
@@ -55,17 +55,17 @@ def train(
     device: str = "auto",
 ) -> Trained:
     """``init_from`` is a data set's name, ``NAME/RUN``, or a model's file."""
-    shelf, tools = Shelf.find(workspace, data), runs.tools(workspace, device, encoder)
+    store, tools = DatasetStore.find(workspace, data), runs.tools(workspace, device, encoder)
     donor, inherited = _donor(workspace, init_from, model) if init_from else (None, [])
     model = donor.recipe if donor else model or "gatv2"
-    version, current = shelf.version(), ledger.current(shelf)
+    version, current = store.version(), feedback_store.load(store)
     dataset, groups = current.dataset, copies(current.dataset.items)
     sides = split(dataset, groups, seed, current.item_flags)
-    validation, test = dataset.only(sides.validation), dataset.only(sides.test)
+    validation, test = dataset.subset(sides.validation), dataset.subset(sides.test)
     held_out = np.isin(groups, groups[np.union1d(sides.validation, sides.test)])
     assumed = current.assumed(~held_out)
-    training = replace(dataset, items=dataset.only(sides.train).items + assumed)
-    weight = np.repeat([1, ledger.ASSUMED_WEIGHT], [len(sides.train), len(assumed)])
+    training = replace(dataset, items=dataset.subset(sides.train).items + assumed)
+    weight = np.repeat([1, feedback_store.ASSUMED_WEIGHT], [len(sides.train), len(assumed)])
     if donor and not training.sizes().any():
         raise VnfakeError(f"{dataset.name} has no shares, so it has no use for --init-from.")
 
@@ -75,8 +75,8 @@ def train(
     checked, tested = ([item.id for item in side.items] for side in (validation, test))
     learned = runs.lessons(training, weight.tolist())
     record = runs.Record(model, seed, tools.device.type, version, learned, checked, tested, stories)
-    file = shelf.run_file(name or model)
-    with shelf.lock():
+    file = store.run_file(name or model)
+    with store.lock():
         runs.save(file, detector, record)
         mark_latest(file)
     curves = file.with_suffix(".png")
@@ -116,7 +116,7 @@ def _part(test: Dataset, logit: np.ndarray) -> Scores | None:
 def _donor(workspace: Workspace, source: str, model: str | None) -> tuple[GraphModel, list[str]]:
     if (file := Path(source).expanduser()).suffix != ".npz":
         data, _, run = source.partition("/")
-        file = Shelf.find(workspace, data).find_run(run or None)
+        file = DatasetStore.find(workspace, data).find_run(run or None)
     detector, record = runs.load(file)
     if not detector.graph:
         raise VnfakeError(f"{source} was trained without shares, so it has no network to pass on.")

@@ -6,36 +6,43 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import NEWS, Cascade, Remarks, Share
+from vnfake.fakenewsnet.items import NEWS, Cascade, Share
+from vnfake.store import ImportReport
 
 MAX_SHARES = 500_000  # of one item
 
 
 def check_size(shares: int, place: str) -> None:
+    """Refuse an item with more shares than the limit."""
     if shares > MAX_SHARES:
         raise VnfakeError(
             f"{place}: the item has over {MAX_SHARES:,} shares. Keep only its earliest ones."
         )
 
 
-def grow(shares: Sequence[Share], width: int, published: float | None, remarks: Remarks) -> Cascade:
-    """The same tree for any order of the rows. ``width`` is the number of profile columns."""
+def build_cascade(
+    shares: Sequence[Share], width: int, published: float | None, report: ImportReport
+) -> Cascade:
+    """Join an item's shares into a tree, which is the same for any order of the rows.
+
+    ``width`` is the number of profile columns, and ``published`` the item's Unix time.
+    """
     check_size(len(shares), shares[-1].place if shares else "")
-    ordered = _distinct(sorted(shares, key=_order), remarks)
+    ordered = _distinct(sorted(shares, key=_order), report)
     position = {share.id: n for n, share in enumerate(ordered) if share.id}
     parent = np.array([position.get(share.parent, NEWS) for share in ordered], np.int64)
     for share in ordered:
         if share.parent and share.parent not in position:
-            remarks.add("unknown parent, so attached to the news", share.place)
+            report.note("unknown parent, so attached to the news", share.place)
     for n in _cycles(parent):
-        remarks.add("in a cycle of parents, so attached to the news", ordered[n].place)
+        report.note("in a cycle of parents, so attached to the news", ordered[n].place)
         parent[n] = NEWS
 
     time = np.array([share.time for share in ordered], np.float64)
     before = np.where(parent == NEWS, np.nan if published is None else published, time[parent])
     for n in np.flatnonzero(time < before).tolist():
         what = "the news was published" if parent[n] == NEWS else "its parent"
-        remarks.add(f"negative delay (shared before {what}), so counted as none", ordered[n].place)
+        report.note(f"negative delay (shared before {what}), so counted as none", ordered[n].place)
 
     profile = np.full((len(ordered), width), np.nan, np.float32)
     for n, share in enumerate(ordered):
@@ -45,7 +52,7 @@ def grow(shares: Sequence[Share], width: int, published: float | None, remarks: 
     return Cascade(ids, users, bios, time, parent, profile)
 
 
-def unseen(known: Sequence[Share], shares: Iterable[Share]) -> list[Share]:
+def new_shares(known: Sequence[Share], shares: Iterable[Share]) -> list[Share]:
     """The ``shares`` that are not among ``known``: by id or, without one, by time and user."""
     left = Counter(map(_identity, known))
     new = []
@@ -79,11 +86,11 @@ def _order(share: Share) -> tuple[object, ...]:
     return _moment(share), share.id, share.user, share.parent, share.bio, profile
 
 
-def _distinct(shares: list[Share], remarks: Remarks) -> list[Share]:
+def _distinct(shares: list[Share], report: ImportReport) -> list[Share]:
     kept, seen = [], set()
     for share in shares:
         if share.id in seen:
-            remarks.add("share id repeated, so only its earliest row was kept", share.place)
+            report.skip("share id repeated, so only its earliest row was kept", share.place)
             continue
         kept.append(share)
         if share.id:

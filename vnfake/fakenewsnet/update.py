@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnfake.fakenewsnet import ledger, runs
+from vnfake.fakenewsnet import feedback_store, runs
 from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.detector import Detector, fit_text, losses
 from vnfake.fakenewsnet.models.graph_model import Tools
@@ -50,7 +50,7 @@ class _Lesson(NamedTuple):
 def update(
     workspace: Workspace,
     file: Path,
-    current: ledger.Current,
+    current: feedback_store.WithFeedback,
     items: Collection[str],
     sources: Collection[str],
     grown: Collection[str],
@@ -74,7 +74,7 @@ def update(
     # What is taught can no longer validate or test, and neither can its copies.
     spent = np.isin(groups, groups[np.isin(ids, list(changed & learned.keys()))])
     held = {side: np.isin(ids, getattr(record, side)) & ~spent for side in ("validation", "test")}
-    validation = dataset.only(np.flatnonzero(held["validation"] & (dataset.classes() >= 0)))
+    validation = dataset.subset(np.flatnonzero(held["validation"] & (dataset.classes() >= 0)))
     if not validation.items:
         return Update(file.stem, len(new))
     taught = [replace(i, label=learned[i.id][0]) for i in dataset.items if i.id in learned]
@@ -112,7 +112,7 @@ def _candidates(detector: Detector, lesson: _Lesson, seed: int, tools: Tools) ->
         rows = np.union1d(np.flatnonzero(is_new & shared), old[:REPLAY])
         emphasis = (weight * np.where(is_new, EMPHASIS, 1))[rows]
         for rate in RATES:
-            graph = detector.graph.tuned(training.only(rows), emphasis, EPOCHS, rate, seed, tools)
+            graph = detector.graph.tuned(training.subset(rows), emphasis, EPOCHS, rate, seed, tools)
             yield replace(detector, graph=graph)
     if text:
         yield detector
@@ -128,7 +128,7 @@ def _still_there(record: runs.Record, dataset: Dataset) -> runs.Record:
 
 def _relabelled(
     record: runs.Record,
-    current: ledger.Current,
+    current: feedback_store.WithFeedback,
     items: Collection[str],
     sources: Collection[str],
     groups: np.ndarray,
@@ -139,13 +139,15 @@ def _relabelled(
     assumed = {i.id: i.label for i in current.assumed(~np.isin(groups, groups[held_out]))}
     learned = dict(record.learned)
     for item, is_held in zip(dataset.items, held_out, strict=True):
-        of_source = not item.label and any(ledger.is_from(item, source) for source in sources)
+        of_source = not item.label and any(
+            feedback_store.is_from(item, source) for source in sources
+        )
         if item.id in items or of_source:
             learned.pop(item.id, None)
             if item.label and (item.id in current.item_flags or not is_held):
                 learned[item.id] = item.label, 1.0
             elif label := assumed.get(item.id):
-                learned[item.id] = label, ledger.ASSUMED_WEIGHT
+                learned[item.id] = label, feedback_store.ASSUMED_WEIGHT
     return learned
 
 

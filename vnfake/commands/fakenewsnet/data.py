@@ -36,7 +36,8 @@ def import_(
 
     PATH is a folder or tables of news and shares, FakeNewsNet's CSVs, the Kaggle table, the
     collector's folders, UPFD's raw files, or a graph that export wrote. upfd:politifact and
-    upfd:gossipcop download UPFD. Importing again replaces a data set; its feedback stays.
+    upfd:gossipcop download UPFD. A stored data set is replaced only by one that holds all of it, or
+    by --name. Its runs and feedback stay.
 
     \b
     Example:
@@ -55,6 +56,11 @@ def import_(
         f"{count(report.items, 'item')} ({report.fake:,} fake, {report.real:,} real, "
         f"{report.unlabelled:,} unlabelled) and {count(report.shares, 'share')}."
     )
+    if report.kept_beside:
+        echo(
+            f"The data set {report.kept_beside} was left as it is, because it is damaged or holds "
+            f"news or shares that this one lacks. To replace it, add --name {report.kept_beside}."
+        )
     if report.shares and report.without_shares:
         echo(f"Without shares: {count(report.without_shares, 'item')}.")
     if report.profile_columns:
@@ -86,11 +92,11 @@ def export(workspace: Workspace, out: Path, data: str | None, force: bool, as_js
     Example:
       vnfake fakenewsnet export graph.nt
     """
-    from vnfake.fakenewsnet import ledger
+    from vnfake.fakenewsnet import feedback_store
     from vnfake.fakenewsnet.export import export
-    from vnfake.fakenewsnet.shelf import Shelf
+    from vnfake.fakenewsnet.storage import DatasetStore
 
-    done = export(ledger.current(Shelf.find(workspace, data)).dataset, out, force=force)
+    done = export(feedback_store.load(DatasetStore.find(workspace, data)).dataset, out, force=force)
     if as_json:
         echo_json(done)
     else:

@@ -56,11 +56,11 @@ class Detector:
         """It is handed no test item. ``weight`` is each training item's in the loss."""
         graph = None
         history: History = {}
-        checks = validation.only(np.flatnonzero(validation.sizes()))
+        checks = validation.subset(np.flatnonzero(validation.sizes()))
         if len(rows := usable(training, training.sizes() > 0)):
             watched = checks if checks.items and (curves or recipe == "paper") else None
             graph, history = GraphModel.fit(
-                recipe, training.only(rows), weight[rows], watched, seed, tools, donor
+                recipe, training.subset(rows), weight[rows], watched, seed, tools, donor
             )
         detector = cls(graph, fit_text(training, weight))
         if not graph and not detector.text:
@@ -78,7 +78,7 @@ class Detector:
         if self.text and dataset.items:
             text = self.text.logits(dataset.items)
         if self.graph and len(rows := np.flatnonzero((dataset.sizes() > 0) & use)):
-            graph[rows] = self.trust * self.graph.logits(dataset.only(rows), tools)
+            graph[rows] = self.trust * self.graph.logits(dataset.subset(rows), tools)
         alone = self.graph is not None and self.graph.inputs.plain
         both = graph if alone else graph + np.nan_to_num(text)
         joint = np.where(np.isnan(graph), text, both)
@@ -107,7 +107,7 @@ def fit_text(
     rows = usable(training, np.array([item.has_words for item in training.items], bool))
     if not len(rows):
         return None
-    worded = training.only(rows)
+    worded = training.subset(rows)
     return TextModel.fit(worded.items, worded.classes(), weight[rows], calibration)
 
 

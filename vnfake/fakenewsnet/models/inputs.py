@@ -99,7 +99,10 @@ class Inputs:
             if np.mean([n not in own for own in lacking]) >= _NEARLY_ALL
         ]
         raw = _raw(items, plain, encoder, axes, encode)
-        own = np.array([item.own for item in items if item.own] or [(np.nan,) * width], np.float32)
+        own = np.array(
+            [item.root_profile for item in items if item.root_profile] or [(np.nan,) * width],
+            np.float32,
+        )
         scales = Scale.fit(raw, width, plain), Scale.fit(own, width, plain)
         return cls(training.columns, plain, encoder, needs, axes, *scales)
 
@@ -130,8 +133,10 @@ class Inputs:
         sizes = dataset.sizes()
         starts = np.cumsum(sizes) - sizes
         roots = np.add.reduceat(shares, starts) / sizes[:, None]
-        if given := [n for n, item in enumerate(items) if item.own and self.roots.factor.any()]:
-            own = self.roots(np.array([items[n].own for n in given], np.float32))
+        if given := [
+            n for n, item in enumerate(items) if item.root_profile and self.roots.factor.any()
+        ]:
+            own = self.roots(np.array([items[n].root_profile for n in given], np.float32))
             own = own[:, self._kept[: len(self.columns)]]
             roots[given, : own.shape[1]] = own
         up = np.concatenate([item.shares.parent - np.arange(len(item.shares)) for item in items])

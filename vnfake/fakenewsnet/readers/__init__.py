@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Dataset, Remarks
+from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.readers import collector, rdf, tables, upfd
+from vnfake.fakenewsnet.readers.assembly import assemble
 from vnfake.fakenewsnet.readers.columns import TableOptions
-from vnfake.fakenewsnet.readers.drafts import assemble
 from vnfake.ingest.files import plain_name
 from vnfake.ingest.tables import SUFFIXES
+from vnfake.store import ImportReport
 
 _USUAL_TABLE = re.compile(r"(news|shares|.+_(fake|real))\.\w+", re.I)
 
 
 def read(
-    paths: Sequence[Path], options: TableOptions, remarks: Remarks, feature: str | None = None
+    paths: Sequence[Path], options: TableOptions, report: ImportReport, feature: str | None = None
 ) -> Dataset:
     """Read one folder or file, or several tables that belong together.
 
@@ -31,21 +32,21 @@ def read(
         name = first.parent.name
     files = [file for path in paths for file in (_contents(path) if path.is_dir() else [path])]
 
-    if raw := [file.parent for file in files if file.name == upfd.MARKER]:
-        return upfd.read(_one(raw), feature, remarks)
+    if raw_folders := [file.parent for file in files if file.name == upfd.MARKER]:
+        return upfd.read(_one(raw_folders), feature, report)
     if feature:
         raise VnfakeError(f"--feature is for UPFD's raw files, and {paths[0]} holds none.")
     if graphs := [file for file in files if plain_name(file).suffix.lower() in rdf.SYNTAXES]:
-        return assemble(name, *rdf.read(_one(graphs), remarks), remarks)
+        return assemble(name, rdf.read(_one(graphs), report), report)
     if len(paths) == 1 and (folders := collector.item_folders(first)):
-        return assemble(name, *collector.read(folders, remarks), remarks)
+        return assemble(name, collector.read(folders, report), report)
     if not files:
         raise VnfakeError(
             f"{paths[0]} holds no layout that vnfake knows. Name a folder with news.csv and "
             "shares.csv, FakeNewsNet's CSVs, the collector's folders or UPFD's raw files; or name "
             "the tables themselves."
         )
-    return assemble(name, *tables.read(files, options, remarks), remarks)
+    return assemble(name, tables.read(files, options, report), report)
 
 
 def _contents(folder: Path) -> list[Path]:

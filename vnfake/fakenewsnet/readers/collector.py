@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from vnfake.fakenewsnet.items import Item, Remarks, Share
-from vnfake.fakenewsnet.readers.drafts import Draft
+from vnfake.fakenewsnet.items import Item, Share, Terms
+from vnfake.fakenewsnet.readers.assembly import RawData, RawItem
 from vnfake.fakenewsnet.readers.shares import COUNTS, PROFILE
 from vnfake.ingest import files
+from vnfake.ingest.datasets import dataset_provenance
 from vnfake.ingest.label_values import WORDS
 from vnfake.ingest.tables import cell_text
 from vnfake.progress import track
+from vnfake.store import ImportReport
 from vnfake.store.artefact import MALFORMED
 
 COLUMNS = sorted(PROFILE)
@@ -37,16 +39,18 @@ def item_folders(root: Path) -> list[Path]:
     )
 
 
-def read(folders: list[Path], remarks: Remarks) -> tuple[list[Draft], list[str]]:
-    drafts = []
+def read(folders: list[Path], report: ImportReport) -> RawData:
+    """Read one item from each folder. The data comes under FakeNewsNet's terms."""
+    raw_items = []
     with track("Reading the collector's folders", len(folders)) as advance:
         for folder in folders:
-            drafts.append(_draft(folder, remarks))
+            raw_items.append(_raw_item(folder, report))
             advance(1)
-    return drafts, COLUMNS if any(draft.shares for draft in drafts) else []
+    columns = COLUMNS if any(raw.shares for raw in raw_items) else []
+    return RawData(raw_items, columns, Terms.of(dataset_provenance("fakenewsnet")))
 
 
-def _draft(folder: Path, remarks: Remarks) -> Draft:
+def _raw_item(folder: Path, report: ImportReport) -> RawItem:
     place, label = f"{folder.parent.name}/{folder.name}", WORDS.get(folder.parent.name)
     item, shares = Item(folder.name, label=label), {}
     for path in (*folder.glob(_CONTENT), *sorted(folder.glob("*tweets/[!.]*.json"))):
@@ -60,10 +64,10 @@ def _draft(folder: Path, remarks: Remarks) -> Draft:
             else:  # `tweets` sorts last, so a tweet's own file replaces the copy in a retweet
                 shares.update({share.id: share for share in _shares(path, content, where)})
         except MALFORMED:
-            remarks.add("not the collector's JSON, so left out", where)
+            report.skip("not the collector's JSON, so left out", where)
     if shares and not item.text:
-        remarks.add(f"{label or 'unlabelled'}, with shares but no text (a dead link?)", place)
-    return Draft(item, place, list(shares.values()))
+        report.note(f"{label or 'unlabelled'}, with shares but no text (a dead link?)", place)
+    return RawItem(item, place, list(shares.values()))
 
 
 def _shares(path: Path, content: Any, place: str) -> Iterator[Share]:

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from vnfake.fakenewsnet.items import Remarks, Share
+from vnfake.fakenewsnet.items import Share
 from vnfake.fakenewsnet.readers import cells
 from vnfake.fakenewsnet.readers.columns import SHARE_ROLES, Columns, TableOptions
 from vnfake.ingest.folders import natural
 from vnfake.ingest.tables import Table, cell_text, name_key
+from vnfake.store import ImportReport
 
 # Only these and `profile_*` become features: any other number might be an id, a date or a label.
 COUNTS = ("verified", "geo_enabled", "followers", "friends", "statuses", "favourites", "listed")
@@ -20,7 +21,7 @@ SharesOf = dict[str, list[Share]]  # by the id of their news
 
 
 def read_shares(
-    tables: list[Table], options: TableOptions, remarks: Remarks
+    tables: list[Table], options: TableOptions, report: ImportReport
 ) -> tuple[SharesOf, list[str]]:
     """The shares, and the names of their profile columns."""
     named = [_profile_columns(table) for table in tables]
@@ -32,7 +33,7 @@ def read_shares(
         given.require("a column named time, share_id or user", "time", "id", "user")
         for column in sorted(set(table.columns) - {*given.found.values(), *own.values()}):
             if any(map(cell_text, given.raw(column))):
-                remarks.add("column of shares not used", f"{column} ({table.name})")
+                report.note("column of shares not used", f"{column} ({table.name})")
         profile = np.full((len(given.rows), len(columns)), np.nan, np.float32)
         for name, column in own.items():
             profile[:, columns.index(name)] = cells.numbers(given.raw(column), given.place)

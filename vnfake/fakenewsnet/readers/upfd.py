@@ -15,10 +15,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
-from vnfake.fakenewsnet.readers.drafts import Draft, assemble
+from vnfake.fakenewsnet.items import Dataset, Item, Share
+from vnfake.fakenewsnet.readers.assembly import RawData, RawItem, assemble
 from vnfake.ingest.download import fetch
-from vnfake.store import LABELS
+from vnfake.store import LABELS, ImportReport
 from vnfake.store.artefact import MALFORMED
 
 NAMES = ("politifact", "gossipcop")
@@ -33,7 +33,7 @@ _DAMAGE = (*MALFORMED, zlib.error)
 _LOCAL_COPY = "Fetch it by other means, unpack it, and run `vnfake fakenewsnet import FOLDER`."
 
 
-def read(folder: Path, feature: str | None, remarks: Remarks) -> Dataset:
+def read(folder: Path, feature: str | None, report: ImportReport) -> Dataset:
     """An item's id is its graph's number in the raw files, and a share's id its node's number."""
     feature, folder = feature or FEATURES[0], folder.resolve()
     if missing := [n for n in (*_STRUCTURE, _FEATURE_FILES[feature]) if not (folder / n).is_file()]:
@@ -44,16 +44,15 @@ def read(folder: Path, feature: str | None, remarks: Remarks) -> Dataset:
         )
     name = (folder.parent if folder.name == "raw" else folder).name
     try:
-        drafts, width = _drafts(folder, name, feature)
+        data = _read_graphs(folder, name, feature)
     except _DAMAGE as error:
         raise VnfakeError(
             f"The UPFD files in {folder} are damaged ({error}). Copy them again."
         ) from error
-    columns = [f"{feature}_{n}" for n in range(width)]
-    return assemble(f"upfd-{name}-{feature}", drafts, columns, remarks)
+    return assemble(f"upfd-{name}-{feature}", data, report)
 
 
-def _drafts(folder: Path, name: str, feature: str) -> tuple[list[Draft], int]:
+def _read_graphs(folder: Path, name: str, feature: str) -> RawData:
     graph_of, labels = (np.load(folder / file).astype(np.int64) for file in _STRUCTURE[:2])
     x = sp.load_npz(folder / _FEATURE_FILES[feature]).astype(np.float32).toarray()
     edges = np.loadtxt(folder / "A.txt", np.int64, delimiter=",", ndmin=2)
@@ -67,29 +66,29 @@ def _drafts(folder: Path, name: str, feature: str) -> tuple[list[Draft], int]:
     split = {n: side for file, side in _SPLITS.items() for n in np.load(folder / file).tolist()}
     link = {child: (line, up) for line, (up, child) in enumerate(edges.tolist(), 1)}
 
-    drafts = []
+    raw_items = []
     for n, root in enumerate(roots):
         item = Item(
             f"{name}-{n:04}",
             label=LABELS[labels[n]],
             split=split.get(n),
-            own=tuple(x[root].tolist()),
+            root_profile=tuple(x[root].tolist()),
         )
-        drafts.append(Draft(item, f"graph {n}", []))
+        raw_items.append(RawItem(item, f"graph {n}", []))
     for node, n in enumerate(graph_of.tolist()):
         if node != roots[n]:
             line, up = link.get(node, (0, roots[n]))
             parent = "" if up == roots[n] else str(up)
-            drafts[n].shares.append(
+            raw_items[n].shares.append(
                 Share(str(node), parent=parent, profile=x[node], place=f"A.txt line {line}")
             )
-    return drafts, x.shape[1]
+    return RawData(raw_items, [f"{feature}_{n}" for n in range(x.shape[1])], terms=None)
 
 
-def download(name: str, feature: str | None, cache: Path, remarks: Remarks) -> Dataset:
+def download(name: str, feature: str | None, cache: Path, report: ImportReport) -> Dataset:
     """Fetch a set into ``cache``, from ``$VNFAKE_UPFD_URL`` if set. A failure leaves nothing."""
     if (cache / name).is_dir():
-        return read(cache / name, feature, remarks)
+        return read(cache / name, feature, report)
     url = _address(name)
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache, prefix=".draft") as scratch:
@@ -98,7 +97,7 @@ def download(name: str, feature: str | None, cache: Path, remarks: Remarks) -> D
             fetch(url, file, MAX_BYTES, _LOCAL_COPY)
         try:
             _unpack(archive, raw)
-            dataset = read(raw, feature, remarks)
+            dataset = read(raw, feature, report)
         except (VnfakeError, *_DAMAGE) as error:
             raise VnfakeError(
                 f"What came from {url} is not UPFD with that feature set (Google Drive often "

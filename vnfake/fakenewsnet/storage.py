@@ -9,7 +9,7 @@ A file called ``.latest`` beside the sets, and beside the runs, names the one us
 """
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +18,7 @@ import numpy as np
 from filelock import FileLock
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Cascade, Dataset, Item
+from vnfake.fakenewsnet.items import Cascade, Dataset, Item, Terms
 from vnfake.store import Workspace, artefact
 from vnfake.store.artefact import sha256
 from vnfake.store.atomic import atomic
@@ -27,10 +27,13 @@ IMPORT = "vnfake fakenewsnet import"
 TRAIN = "vnfake fakenewsnet train"
 
 _WORDS = ("ids", "users", "bios")
-_ITEM_FIELDS = [field.name for field in fields(Item) if field.name not in ("own", "shares")]
+_ITEM_FIELDS = [
+    field.name for field in fields(Item) if field.name not in ("root_profile", "shares")
+]
 
 
-def home(workspace: Workspace) -> Path:
+def root_folder(workspace: Workspace) -> Path:
+    """The folder that holds all of the above."""
     return workspace.path / "fakenewsnet"
 
 
@@ -40,7 +43,7 @@ def safe_name(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class DatasetStore:
     """One data set's place in a workspace."""
 
     workspace: Workspace
@@ -49,7 +52,7 @@ class Shelf:
     @classmethod
     def find(cls, workspace: Workspace, name: str | None = None) -> Self:
         """The data set called ``name``, else the one imported last."""
-        sets = home(workspace) / "sets"
+        sets = root_folder(workspace) / "sets"
         names = sorted(file.parent.name for file in sets.glob("*/data.npz"))
         if not names:
             raise VnfakeError(f"{workspace.path} has no share data. Run `{IMPORT} PATH` first.")
@@ -57,7 +60,7 @@ class Shelf:
 
     @property
     def folder(self) -> Path:
-        return home(self.workspace) / "sets" / self.name
+        return root_folder(self.workspace) / "sets" / self.name
 
     @property
     def data_file(self) -> Path:
@@ -72,9 +75,11 @@ class Shelf:
         return FileLock(self.folder / ".lock")
 
     def run_file(self, run: str) -> Path:
+        """Where the run called ``run`` is, or would be, stored."""
         return self.folder / "runs" / f"{safe_name(run)}.npz"
 
     def runs(self) -> list[str]:
+        """The names of the stored runs."""
         return sorted(file.stem for file in self.folder.glob("runs/*.npz"))
 
     def find_run(self, run: str | None = None) -> Path:
@@ -84,6 +89,7 @@ class Shelf:
         return self.run_file(_pick(self.folder / "runs", self.runs(), run, "run"))
 
     def save(self, dataset: Dataset) -> None:
+        """Store the data set in place of any that is here, and make it the default."""
         items, cascades = dataset.items, [item.shares for item in dataset.items]
         width = len(dataset.columns)
         arrays = {
@@ -91,33 +97,39 @@ class Shelf:
             "time": np.concatenate([c.time for c in cascades]),
             "parent": np.concatenate([c.parent for c in cascades]),
             "profile": np.concatenate([c.profile.reshape(len(c), width) for c in cascades]),
-            "own": np.array([value for item in items for value in item.own], np.float32),
-            "own_sizes": np.array([len(item.own) for item in items]),
+            "own": np.array([value for item in items for value in item.root_profile], np.float32),
+            "own_sizes": np.array([len(item.root_profile) for item in items]),
         }
         for part in _WORDS:
             arrays[part] = artefact.pack_strings([w for c in cascades for w in getattr(c, part)])
         news = [[getattr(item, name) for name in _ITEM_FIELDS] for item in items]
-        artefact.save(self.data_file, {"columns": dataset.columns, "news": news}, arrays)
+        header: dict[str, Any] = {"columns": dataset.columns, "news": news}
+        if dataset.terms:
+            header["terms"] = asdict(dataset.terms)
+        artefact.save(self.data_file, header, arrays)
         mark_latest(self.folder)
 
     def load(self) -> Dataset:
         """The data set as it was imported, without feedback."""
-        with artefact.loaded(self.data_file, IMPORT) as (header, arrays):
+        remedy = f"{IMPORT} PATH --name {self.name}"
+        with artefact.loaded(self.data_file, remedy) as (header, arrays):
             words = [artefact.unpack_strings(arrays[part]) for part in _WORDS]
             parts: tuple[Any, ...] = (*words, arrays["time"], arrays["parent"], arrays["profile"])
             spans = (_spans(arrays[name]) for name in ("sizes", "own_sizes"))
             items = [
                 Item(
                     **dict(zip(_ITEM_FIELDS, news, strict=True)),
-                    own=tuple(arrays["own"][own].tolist()),
+                    root_profile=tuple(arrays["own"][root].tolist()),
                     shares=Cascade(*(part[shares] for part in parts)),
                 )
-                for news, shares, own in zip(header["news"], *spans, strict=True)
+                for news, shares, root in zip(header["news"], *spans, strict=True)
             ]
-            return Dataset(self.name, items, header["columns"])
+            terms = Terms(**header["terms"]) if "terms" in header else None
+            return Dataset(self.name, items, header["columns"], terms)
 
 
 def mark_latest(path: Path) -> None:
+    """Make this data set or run the one that is used when none is named."""
     with atomic(path.with_name(".latest")) as file:
         file.write(path.stem.encode())
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vnfake.fakenewsnet.items import Dataset, Item, Remarks, Share
-from vnfake.fakenewsnet.shelf import Shelf, home
-from vnfake.fakenewsnet.splits import story
-from vnfake.fakenewsnet.trees import grow, unseen
-from vnfake.store import Label
+from vnfake.fakenewsnet.items import Dataset, Item, Share
+from vnfake.fakenewsnet.readers.reporting import new_report
+from vnfake.fakenewsnet.storage import DatasetStore, root_folder
+from vnfake.fakenewsnet.trees import build_cascade, new_shares
+from vnfake.store import ImportReport, Label
 from vnfake.store.database import RESTORE, Database, transaction
 
 # Rows are only added. A later flag overrides an earlier one, and one with no label withdraws it.
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Current:
+class WithFeedback:
     """A data set with its feedback applied, and the flags that stand."""
 
     dataset: Dataset
@@ -58,11 +58,12 @@ class Current:
 
 
 def is_from(item: Item, source: str) -> bool:
+    """Whether the item comes from this domain or one of its subdomains."""
     return f".{item.source}".endswith(f".{source}")
 
 
-def record(
-    shelf: Shelf,
+def add(
+    store: DatasetStore,
     label: Label | None,
     items: Iterable[Item],
     sources: Iterable[str],
@@ -70,23 +71,24 @@ def record(
     columns: Sequence[str],
 ) -> None:
     """Store flags and shares, all or none. ``columns`` names the shares' profile values."""
-    flags = [("item", i.id, story(i)) for i in items] + [("source", s, "") for s in sources]
-    with _open(shelf) as db, transaction(db):
+    flags = [("item", i.id, i.story) for i in items] + [("source", s, "") for s in sources]
+    with _open(store) as db, transaction(db):
         db.executemany(
             "INSERT INTO flags (dataset, kind, key, story, label) VALUES (?, ?, ?, ?, ?)",
-            [(shelf.name, *flag, label) for flag in flags],
+            [(store.name, *flag, label) for flag in flags],
         )
         db.executemany(
             "INSERT INTO shares (dataset, key, story, share) VALUES (?, ?, ?, ?)",
-            [(shelf.name, item.id, story(item), _pack(share, columns)) for item, share in shares],
+            [(store.name, item.id, item.story, _pack(share, columns)) for item, share in shares],
         )
 
 
-def current(shelf: Shelf) -> Current:
-    dataset = shelf.load()
-    with _open(shelf) as db, transaction(db, "DEFERRED"):
+def load(store: DatasetStore) -> WithFeedback:
+    """The stored data set, with the flags and the added shares applied."""
+    dataset = store.load()
+    with _open(store) as db, transaction(db, "DEFERRED"):
         flags, shares = (
-            db.execute(f"SELECT {what} WHERE dataset = ? ORDER BY rowid", [shelf.name]).fetchall()
+            db.execute(f"SELECT {what} WHERE dataset = ? ORDER BY rowid", [store.name]).fetchall()
             for what in ("kind, key, story, label FROM flags", "key, story, share FROM shares")
         )
     sources = {key: label for kind, key, _, label in flags if kind == "source"}
@@ -98,33 +100,38 @@ def current(shelf: Shelf) -> Current:
     waiting = {key for key, label in labels.items() if label} | added.keys()
     named, items, flagged = {key for key, _ in waiting}, list(dataset.items), {}
     for n, item in enumerate(items):
-        if item.id in named and (key := (item.id, story(item))) in waiting:
+        if item.id in named and (key := (item.id, item.story)) in waiting:
             waiting.remove(key)
             if label := labels.get(key):
                 flagged[item.id] = label
-            items[n] = with_shares(replace(item, label=label or item.label), added[key], Remarks())
+            items[n] = with_shares(
+                replace(item, label=label or item.label), added[key], new_report()
+            )
     if waiting:
         log.warning(
             "Feedback on %d items, such as %s, is kept but not used: %s no longer has them, or "
-            "has other titles under their ids.", len(waiting), min(waiting)[0], shelf.name,
+            "has other titles under their ids.", len(waiting), min(waiting)[0], store.name,
         )  # fmt: skip
-    standing = {source: label for source, label in sources.items() if label}
-    return Current(replace(dataset, items=items), flagged, standing, len(shares))
+    source_flags = {source: label for source, label in sources.items() if label}
+    return WithFeedback(replace(dataset, items=items), flagged, source_flags, len(shares))
 
 
-def with_shares(item: Item, shares: list[Share], remarks: Remarks) -> Item:
+def with_shares(item: Item, shares: list[Share], report: ImportReport) -> Item:
     """The item with those of ``shares`` that it lacks."""
     known = item.shares.records()
     width = item.shares.profile.shape[1]
-    return replace(item, shares=grow(known + unseen(known, shares), width, item.published, remarks))
+    return replace(
+        item, shares=build_cascade(known + new_shares(known, shares), width, item.published, report)
+    )
 
 
 def in_order(values: Mapping[str, float], columns: Sequence[str]) -> np.ndarray:
+    """Named profile values in the order of ``columns``, with NaN for those that are missing."""
     return np.array([values.get(name, np.nan) for name in columns], np.float32)
 
 
-def _open(shelf: Shelf) -> AbstractContextManager[sqlite3.Connection]:
-    return Database(_SCHEMA, 1, RESTORE).open(home(shelf.workspace) / "feedback.sqlite")
+def _open(store: DatasetStore) -> AbstractContextManager[sqlite3.Connection]:
+    return Database(_SCHEMA, 1, RESTORE).open(root_folder(store.workspace) / "feedback.sqlite")
 
 
 def _pack(share: Share, columns: Sequence[str]) -> str:
