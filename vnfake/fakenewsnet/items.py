@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vnfake.ingest.tables import name_key
-from vnfake.store import LABELS, Label, Provenance
+from vnfake.store import LABELS, Label, Terms
+from vnfake.text.names import name_key
 
 NEWS = -1  # the parent of a share of the news itself
 SIDES = ("train", "validation", "test")
@@ -89,20 +89,6 @@ class Item:
         """When it was first shared, else published. For splits and reports, never for a model."""
         timed = len(self.shares) and not np.isnan(self.shares.time[0])
         return float(self.shares.time[0]) if timed else self.published
-
-
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """The terms that data came under. ``shareable`` says whether its texts may be passed on."""
-
-    shareable: bool
-    license: str | None = None
-    citation: str | None = None
-
-    @classmethod
-    def of(cls, provenance: Provenance) -> Self:
-        """The terms of an import, without its name and path."""
-        return cls(provenance.shareable, provenance.license, provenance.citation)
 
 
 @dataclass(frozen=True, slots=True)

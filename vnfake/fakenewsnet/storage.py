@@ -18,8 +18,8 @@ import numpy as np
 from filelock import FileLock
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Cascade, Dataset, Item, Terms
-from vnfake.store import Workspace, artefact
+from vnfake.fakenewsnet.items import Cascade, Dataset, Item
+from vnfake.store import Terms, Workspace, artefact
 from vnfake.store.artefact import sha256
 from vnfake.store.atomic import atomic
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Dataset, Item, Share, Terms
+from vnfake.fakenewsnet.items import Dataset, Item, Share
 from vnfake.fakenewsnet.splits import copies
 from vnfake.fakenewsnet.trees import build_cascade, new_shares
-from vnfake.store import ImportReport, outlet
+from vnfake.store import ImportReport, Terms, outlet
 
 _ARCHIVED = re.compile(r"^(?:https?://)?web\.archive\.org/web/\w+/")
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from vnfake.fakenewsnet.items import Item, Share, Terms
+from vnfake.fakenewsnet.items import Item, Share
 from vnfake.fakenewsnet.readers.assembly import RawData, RawItem
 from vnfake.fakenewsnet.readers.shares import COUNTS, PROFILE
 from vnfake.ingest import files
-from vnfake.ingest.datasets import dataset_provenance
+from vnfake.ingest.datasets import dataset_terms
 from vnfake.ingest.label_values import WORDS
 from vnfake.ingest.tables import cell_text
 from vnfake.progress import track
@@ -47,7 +47,7 @@ def read(folders: list[Path], report: ImportReport) -> RawData:
             raw_items.append(_raw_item(folder, report))
             advance(1)
     columns = COLUMNS if any(raw.shares for raw in raw_items) else []
-    return RawData(raw_items, columns, Terms.of(dataset_provenance("fakenewsnet")))
+    return RawData(raw_items, columns, dataset_terms("fakenewsnet"))
 
 
 def _raw_item(folder: Path, report: ImportReport) -> RawItem:

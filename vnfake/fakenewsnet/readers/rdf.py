@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import numpy as np
 
 from vnfake.errors import VnfakeError, require_extra
-from vnfake.fakenewsnet.items import SIDES, Item, Share, Terms
+from vnfake.fakenewsnet.items import SIDES, Item, Share
 from vnfake.fakenewsnet.readers.assembly import RawData, RawItem
 from vnfake.ingest import files
 from vnfake.ingest.folders import natural
 from vnfake.ingest.label_values import WORDS
-from vnfake.store import ImportReport
+from vnfake.store import ImportReport, Terms
 
 SYNTAXES = {".nt": "application/n-triples", ".ttl": "text/turtle"}
 
@@ -55,7 +55,11 @@ def read(path: Path, report: ImportReport) -> RawData:
 def _terms(node: Node | None) -> Terms | None:
     if node is None:
         return None
-    return Terms(node.get("shareable") == "true", node.get("license"), node.get("citation"))
+    return Terms(
+        license=node.get("license"),
+        citation=node.get("citation"),
+        shareable=node.get("shareable") == "true",
+    )
 
 
 def _triples(path: Path) -> Iterator[tuple[str, str, str]]:

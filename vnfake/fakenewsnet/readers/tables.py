@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Item, Share, Terms
+from vnfake.fakenewsnet.items import Item, Share
 from vnfake.fakenewsnet.readers import cells
 from vnfake.fakenewsnet.readers.assembly import RawData, RawItem, content_id
 from vnfake.fakenewsnet.readers.columns import (
@@ -24,7 +24,7 @@ from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import Table, name_key, read_tables
-from vnfake.store import ImportReport, Label
+from vnfake.store import ImportReport, Label, Terms
 
 _LABEL_IN_NAME = re.compile(r"(?:^|_)(fake|real)\.", re.I)
 
@@ -39,10 +39,12 @@ def read(paths: Sequence[Path], options: TableOptions, report: ImportReport) -> 
     for table in (table for table in tables if table not in of_shares):
         raw_items += _news(table, options, report)
         if known := datasets.recognise(table):
-            report.provenance = report.provenance.under(datasets.dataset_provenance(known))
+            report.provenance = report.provenance.under(datasets.dataset_terms(known))
     shares, columns = read_shares(of_shares, options, report)
     _attach(shares, raw_items, report)
-    return RawData(raw_items, columns, Terms.of(report.provenance))
+    given = report.provenance
+    terms = Terms(license=given.license, citation=given.citation, shareable=given.shareable)
+    return RawData(raw_items, columns, terms)
 
 
 def _attach(shares: SharesOf, raw_items: list[RawItem], report: ImportReport) -> None:
