@@ -39,8 +39,21 @@ def test_case_punctuation_and_segmenting_do_not_matter(workspace):
         "🙂",
         "🙁",
     ]
-    assert groups(workspace, texts) == [0, 0, 1, 2, 3, 4]
-    assert groups(workspace, texts) == [0, 0, 1, 2, 3, 4]  # now from the cache
+    found = groups(workspace, texts)
+    assert found[0] == found[1] and sorted(found[1:]) == [0, 1, 2, 3, 4]
+    assert groups(workspace, texts) == found  # now from the cache
+
+
+def test_the_order_of_the_texts_changes_no_number(workspace):
+    rng = random.Random(0)
+    stories = [[f"từ{rng.randrange(3000)}" for _ in range(40)] for _ in range(10)]
+    texts = [  # edited so much that many pairs lie near the threshold
+        " ".join(f"sửa{n}" if rng.random() < 0.08 else word for word in rng.choice(stories))
+        for n in range(300)
+    ]
+    found = dict(zip(texts, groups(workspace, texts), strict=True))
+    rng.shuffle(texts)
+    assert groups(workspace, texts) == [found[text] for text in texts]
 
 
 def test_thousands_of_copies_are_one_group(workspace):

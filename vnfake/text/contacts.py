@@ -21,12 +21,11 @@ _PHONE_FORMS = (
     # Vietnamese, after 0 or 84: mobiles have 9 digits; landlines, and mobiles until 2018, have 10.
     rf"\(?(?:(?:\+ ?|00)?84{_GAP}0?|{_ZERO}){_GAP}(?:[12]{_digits(9, 9)}|(?!0)\d{_digits(8, 9)})",
     rf"1[89]00(?:{_digits(6, 6)}|{_digits(4, 4)})",  # service lines
-    rf"\(?(?:\+|00(?=\d{9}))[1-9](?:{_GAP}\d){{8,14}}",  # any other country
+    rf"\(?(?:\+|00(?=\d{{9}}))[1-9](?:{_GAP}\d){{8,14}}",  # any other country
     r"(?:\([2-9]\d\d\) ?|[2-9]\d\d-)\d{3}-\d{4}",  # North America, with no country code
 )
 _NOT_PHONE_FORMS = (
     r"(?:\d\d )?\d\d[.-]\d\d?[.-](?:19|20)\d\d(?![.-]?\d)",  # a date, beside a time
-    r"(?:\d\d ?[-–] ?){5}\d\d",  # a lottery's numbers
     r"\+?[1-9]\d{0,2}(?:\.\d{3}){3,}(?!\d)(?= ?(?:đ|d\b|vn[dđ]|usd))",  # an amount of money
     r"1[89]00 ?[-–] ?(?:1[89]|20)\d\d(?!\d)",  # a span of years
 )

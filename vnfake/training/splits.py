@@ -3,6 +3,9 @@
 30% of the checked articles, stratified, are the test set. ``labeled`` is the share of all checked
 articles whose labels are visible; it comes out of the rest. A group of near-copies is never
 divided between the two. With one seed, the test set is the same for every share.
+
+Groups are drawn by their numbers, which follow from their texts. So the same articles and seed
+give the same split, in whatever order they were imported.
 """
 
 from collections.abc import Sequence
@@ -16,6 +19,7 @@ from vnfake.store import LABELS, Article
 TEST_SHARE = 0.3
 MAX_LABELED = 0.7
 UNLABELLED = -1
+DOMINANT_SHARE = 0.1  # of its class, above which a group of near-copies counts as one article
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,45 @@ def days(articles: Sequence[Article]) -> np.ndarray:
     return np.array([(article.published or "")[:10] for article in articles])
 
 
+def draw(
+    rows: np.ndarray, y: np.ndarray, groups: np.ndarray, share: float, seed: int
+) -> np.ndarray:
+    """Whole groups of ``rows`` that make up ``share`` of each class of ``y``, and one at least.
+
+    ``y`` holds the class of every row that the share is of, and -1 elsewhere. A dominant group,
+    such as a hundred copies of one spam message, would fill a side by itself. It therefore counts
+    as one article, and is drawn only when the other groups run out.
+    """
+    labelled = np.flatnonzero(y >= 0)
+    sizes = _class_sizes(labelled, y, groups)
+    dominant = ((sizes > 1) & (sizes > DOMINANT_SHARE * sizes.sum(axis=0))).any(axis=1)
+    sizes[dominant] = np.minimum(sizes[dominant], 1)
+    wanted = np.maximum(np.round(share * sizes.sum(axis=0)), 1)
+
+    shuffled = np.random.default_rng(seed).permutation(np.unique(groups[rows]))
+    order = shuffled[np.argsort(dominant[shuffled], kind="stable")]
+    offered = np.minimum(_class_sizes(rows, y, groups), sizes)
+    real_left, fake_left = wanted.tolist()
+    chosen = []
+    for group, (real, fake) in zip(order.tolist(), offered[order].tolist(), strict=True):
+        if real <= real_left and fake <= fake_left:
+            real_left, fake_left = real_left - real, fake_left - fake
+            chosen.append(group)
+    for label in range(len(LABELS)):
+        holding = order[offered[order, label] > 0]
+        if len(holding) and not offered[chosen, label].any():  # every group was too large
+            chosen.append(holding[offered[holding].sum(axis=1).argmin()])
+    return rows[np.isin(groups[rows], chosen)]
+
+
+def _class_sizes(rows: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Groups x classes: how many of ``rows`` each group has of each class."""
+    sizes = np.zeros((groups.max(initial=-1) + 1, len(LABELS)), np.int64)
+    np.add.at(sizes, (groups[rows], y[rows]), 1)
+    return sizes
+
+
+# Being replaced by ``draw``: move the last callers of these two over, and delete them.
 def take(
     rows: np.ndarray, y: np.ndarray, groups: np.ndarray, wanted: np.ndarray, seed: int
 ) -> np.ndarray:
@@ -66,7 +109,7 @@ def quota(y: np.ndarray, share: float) -> np.ndarray:
 
 
 def random_split(y: np.ndarray, groups: np.ndarray, labeled: float, seed: int) -> Split:
-    test = take(np.flatnonzero(y >= 0), y, groups, quota(y, TEST_SHARE), seed)
+    test = draw(np.flatnonzero(y >= 0), y, groups, TEST_SHARE, seed)
     return _around(test, y, groups, labeled, seed)
 
 
@@ -82,11 +125,11 @@ def given_split(
     if not len(own) or len(own) == np.sum(y >= 0):
         return None
     later = (y >= 0) & ~np.isin(groups, groups[sides != ""]) & np.any(sides == "train")
-    drawn = take(np.flatnonzero(later), y, groups, quota(y[later], TEST_SHARE), seed)
+    drawn = draw(np.flatnonzero(later), np.where(later, y, UNLABELLED), groups, TEST_SHARE, seed)
     test = np.union1d(own, drawn)
     copies = (sides == "") & np.isin(groups, groups[test])
     rest = np.setdiff1d(np.flatnonzero((y >= 0) & ~copies), test)
-    visible = take(rest, y, groups, quota(y, labeled), seed + 1)
+    visible = draw(rest, y, groups, labeled, seed + 1)
     return Split(visible, test, int(np.isin(groups[test], groups[visible]).sum()), len(own))
 
 
@@ -128,4 +171,4 @@ def _around(
     test: np.ndarray, y: np.ndarray, groups: np.ndarray, labeled: float, seed: int
 ) -> Split:
     rest = np.flatnonzero((y >= 0) & ~np.isin(groups, groups[test]))
-    return Split(take(rest, y, groups, quota(y, labeled), seed + 1), test)
+    return Split(draw(rest, y, groups, labeled, seed + 1), test)
