@@ -10,7 +10,7 @@ import time
 import warnings
 from pathlib import Path
 
-sys.path.insert(0, "tests/crawl")
+sys.path.insert(0, "tests/extract")
 
 import reference
 import trafilatura

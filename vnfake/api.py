@@ -10,8 +10,8 @@ for prediction in api.Checker.of(workspace).check([api.Article(text="...")]):
     print(prediction.verdict, prediction.p_fake)
 """
 
-from vnfake.crawl.gather import gather as crawl
-from vnfake.crawl.options import Options as CrawlOptions
+from vnfake.crawl.options import CrawlOptions
+from vnfake.crawl.run import crawl
 from vnfake.errors import VnfakeError
 from vnfake.evaluation.audit import audit
 from vnfake.evaluation.compare import Plan

@@ -1,4 +1,4 @@
-"""Finding, labelling and merging, through the real command and real HTTP."""
+"""PartCheck, labelling and merging, through the real command and real HTTP."""
 
 import json
 from collections import Counter

@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from vnfake import __version__
-from vnfake.crawl import wire
+from vnfake.crawl import transport
 from vnfake.crawl.client import retry_after
 from vnfake.crawl.fetch import fetch_article
 from vnfake.crawl.policy import Policy, is_public
@@ -86,7 +86,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to(blog, monkeypatch)
     async def resolve(host, port):
         return ["127.0.0.1"]
 
-    monkeypatch.setattr(wire, "resolve", resolve)
+    monkeypatch.setattr(transport, "resolve", resolve)
     url = blog.url(0).replace("127.0.0.1", "baoque.invalid")
     with pytest.raises(VnfakeError, match="private address"):
         fetch_article(url, trust_origin=False)
@@ -191,9 +191,9 @@ def test_retry_after_as_a_date():
 
 @pytest.mark.parametrize(("delay", "robots"), [(0.2, "#"), (0, "User-agent: *\nCrawl-delay: 0.2")])
 def test_requests_to_a_host_are_paced(crawl, vnexpress, monkeypatch, delay, robots):
-    sent, send = [], wire.Wire.get
+    sent, send = [], transport.Transport.get
     monkeypatch.setattr(
-        wire.Wire, "get", lambda *a, **k: sent.append(time.monotonic()) or send(*a, **k)
+        transport.Transport, "get", lambda *a, **k: sent.append(time.monotonic()) or send(*a, **k)
     )
     vnexpress.routes["/robots.txt"] = robots
     crawl("--site", "vnexpress", "--topic", "sport", "--limit", 3, "--delay", delay)
@@ -221,7 +221,7 @@ def test_certificates_are_checked(tmp_path, monkeypatch):
         url = f"https://{host}:{server.server_port}/chuyen-0-hay"
         return fetch_article(url, trust_origin=True, policy=QUICK)
 
-    monkeypatch.setattr(wire, "resolve", resolve)
+    monkeypatch.setattr(transport, "resolve", resolve)
     with ThreadingHTTPServer(("127.0.0.1", 0), Blog().handler()) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

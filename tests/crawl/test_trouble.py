@@ -1,16 +1,21 @@
 """Sites that misbehave or change, and crawls that are stopped."""
 
+import asyncio
 import json
 import signal
 import sqlite3
 import subprocess
 import sys
 import threading
+import time
+from contextlib import closing
 
 import pytest
-from crawl.mimic import BLOG_PROFILE, page
+from crawl.mimic import BLOG_PROFILE, Blog, page
 
-from vnfake.crawl.ledger import Ledger
+from vnfake.crawl import run
+from vnfake.crawl.history import CrawlHistory
+from vnfake.crawl.options import CrawlOptions
 
 SPORT = ("--site", "vnexpress", "--topic", "sport")
 
@@ -142,12 +147,12 @@ def test_a_full_disk_ends_the_crawl_with_a_message(cli, mirrors, monkeypatch):
     def full(*_):
         raise sqlite3.OperationalError("database or disk is full")
 
-    monkeypatch.setattr(Ledger, "store", full)
+    monkeypatch.setattr(CrawlHistory, "store", full)
     assert "disk is full" in cli("crawl", "--no-vfnd", status=1).stderr
 
 
 def test_two_crawls_do_not_share_a_workspace(cli, mirrors, workspace):
-    with Ledger(workspace):
+    with CrawlHistory(workspace):
         assert "Another `vnfake crawl`" in cli("crawl", "--no-vfnd", status=1).stderr
 
 
@@ -180,3 +185,55 @@ def test_a_stopped_crawl_resumes(crawl, stored, workspace, vnexpress, stop):
     site = crawl(*SPORT)["vnexpress"]
     assert (site["known"], site["new"], len(stored())) == (5, 7, 12)
     assert vnexpress.articles_fetched() == [vnexpress.path(n) for n in range(10, 24, 2)]
+
+
+def in_a_notebook(workspace, site):
+    """Crawl from Python while an event loop runs. Like Jupyter's, it leaves Ctrl-C to Python."""
+    options = CrawlOptions(
+        sites=[site.name], topics=["sport"], delay=0, mirrors={site.name: site.address}
+    )
+
+    async def cell():
+        return run.crawl(workspace, options, vfnd=None)
+
+    with closing(asyncio.new_event_loop()) as loop:
+        return loop.run_until_complete(cell())
+
+
+def test_a_crawl_inside_an_event_loop_can_be_interrupted_and_run_again(workspace, vnexpress):
+    release = threading.Event()
+
+    def interrupt(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        release.wait(60)
+
+    vnexpress.routes[vnexpress.path(10)] = interrupt
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            in_a_notebook(workspace, vnexpress)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        release.set()
+
+    vnexpress.routes.clear()
+    [site] = in_a_notebook(workspace, vnexpress).sites
+    assert (site.known, site.new) == (5, 7)
+
+
+def test_only_so_many_hosts_are_asked_at_once(crawl, url_file, start, monkeypatch):
+    monkeypatch.setattr("vnfake.crawl.client.HOSTS_AT_ONCE", 2)
+    blogs, active, most = [start(Blog()) for _ in range(5)], set(), []
+
+    def slowly(request):
+        active.add(request)
+        time.sleep(0.1)
+        most.append(len(active))
+        active.remove(request)
+        return 404, {}, ""
+
+    for blog in blogs:
+        blog.routes[blog.path(0)] = slowly
+    crawl("--urls", url_file(*(blog.url(0) for blog in blogs)), status=1)
+    assert len(most) == 5
+    assert max(most) <= 2

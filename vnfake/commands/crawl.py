@@ -10,14 +10,16 @@ import click
 from vnfake.commands.import_ import echo_import
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.errors import VnfakeError
+from vnfake.resources import bundled
 from vnfake.store import Workspace
 
 if TYPE_CHECKING:
     from vnfake.crawl.check import SiteCheck
-    from vnfake.crawl.gather import Gathered
+    from vnfake.crawl.report import CrawlReport
 
 log = logging.getLogger(__name__)
 
+_SITES = ", ".join(sorted(path.stem for path in bundled("crawlers").glob("*.toml")))
 _DAY: dict[str, Any] = {"type": click.DateTime(["%Y-%m-%d"]), "metavar": "YYYY-MM-DD"}
 
 
@@ -27,8 +29,8 @@ _DAY: dict[str, Any] = {"type": click.DateTime(["%Y-%m-%d"]), "metavar": "YYYY-M
     "sites",
     multiple=True,
     metavar="NAME|FILE",
-    help="vnexpress, tuoitre, baomoi, dantri, or a profile of your own. Repeat it for more.  "
-    "[default: the first three]",
+    help=f"{_SITES}, or a profile of your own. Repeat it for more.  "
+    "[default: vnexpress, tuoitre and baomoi]",
 )
 @click.option(
     "--topic",
@@ -110,11 +112,11 @@ def crawl(
       vnfake crawl --site tuoitre --since 2018-01-01 --until 2023-12-31 --limit 2000
       vnfake crawl --check
     """
-    from vnfake.crawl.options import BadOption, Options
+    from vnfake.crawl.options import BadOption, CrawlOptions
 
     if vfnd and no_vfnd:
         raise click.UsageError("--vfnd and --no-vfnd contradict each other. Leave one out.")
-    options = Options(
+    options = CrawlOptions(
         since=since.date() if since else None,
         until=until.date() if until else None,
         assume=not no_assume,
@@ -124,21 +126,21 @@ def crawl(
     )
     try:
         if check:
-            from vnfake.crawl.check import check as check_sites
+            from vnfake.crawl.check import check_sites
 
             errors = _echo_checks(check_sites(options), as_json)
         else:
-            from vnfake.crawl.gather import gather
+            from vnfake.crawl import run
 
-            result = gather(workspace, options, vfnd=None if no_vfnd else vfnd or "vfnd")
-            errors = _echo_gathered(result, as_json)
+            result = run.crawl(workspace, options, vfnd=None if no_vfnd else vfnd or "vfnd")
+            errors = _echo_report(result, as_json)
     except BadOption as error:
         raise click.UsageError(str(error)) from error
     if errors:
         raise VnfakeError("\n".join(errors))
 
 
-def _echo_gathered(result: "Gathered", as_json: bool) -> list[str]:
+def _echo_report(result: "CrawlReport", as_json: bool) -> list[str]:
     for site in result.sites:
         for warning in site.warnings:
             log.warning("%s: %s", site.site, warning)

@@ -1,23 +1,38 @@
-"""One article from its address, under the same policy as a crawl and without Scrapy."""
-
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
+"""Fetching one article by its address, under the same rules as a crawl."""
 
 from vnfake.crawl.client import Client, Page
+from vnfake.crawl.concurrency import run_blocking
 from vnfake.crawl.policy import FetchError, Policy
 from vnfake.errors import VnfakeError
 from vnfake.extract.article import NotAnArticle, extract
 from vnfake.extract.profile_file import bundled_profiles
 from vnfake.store import Article
 
-SOMEONE_WAITS = Policy(delay=0.25, timeout=15, tries=2, longest_wait=10)
+INTERACTIVE_POLICY = Policy(delay=0.25, timeout=15, tries=2, longest_wait=10)  # a person waits
 
 
-def fetch_article(url: str, *, trust_origin: bool, policy: Policy = SOMEONE_WAITS) -> Article:
-    """The article at ``url``, unlabelled. Raises VnfakeError with the reason if there is none.
+def fetch_article(url: str, *, trust_origin: bool, policy: Policy = INTERACTIVE_POLICY) -> Article:
+    """Fetch a page and extract its article. Nothing is stored.
 
-    With ``trust_origin``, the origin of ``url`` may be a private address: set it for an address
-    that the machine's own user typed, and never for one that arrived over the network.
+    Parameters
+    ----------
+    url : str
+        An http or https address.
+    trust_origin : bool
+        Whether the host of ``url`` may be on a private network. Set it for an address that this
+        machine's own user typed, and never for one that arrived over the network.
+    policy : Policy
+        The identity, pauses and limits of the requests.
+
+    Returns
+    -------
+    Article
+        The article, without a label.
+
+    Raises
+    ------
+    VnfakeError
+        If the page cannot be fetched or holds no article. The message gives the reason.
     """
 
     async def get() -> Page:
@@ -25,9 +40,7 @@ def fetch_article(url: str, *, trust_origin: bool, policy: Policy = SOMEONE_WAIT
             return await client.get(url)
 
     try:
-        # On a thread of its own, this also works where an event loop runs, as in a notebook.
-        with ThreadPoolExecutor(1) as thread:
-            page = thread.submit(asyncio.run, get()).result()
+        page = run_blocking(get())
         return extract(page.text, page.url, bundled_profiles()).article
     except FetchError as error:
         raise VnfakeError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 
-from vnfake.crawl.policy import HONEST_IDENTITY, Policy, browser_identity
+from vnfake.crawl.policy import OWN_IDENTITY, Policy, browser_identity
 from vnfake.errors import VnfakeError
 from vnfake.extract.profile import Profile, Topic
 from vnfake.extract.profile_file import bundled_profiles, read_profile
@@ -20,13 +20,37 @@ log = logging.getLogger(__name__)
 
 
 class BadOption(VnfakeError):
-    """The call is wrong, not the data."""
+    """An option has a wrong value. The command line shows it as a usage error."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
-    """``sites`` are bundled names or TOML files. ``limit`` is for each site and counts the
-    articles that are known already. ``mirrors`` maps a site's name to an address."""
+class CrawlOptions:
+    """What to crawl. The fields are the options of ``vnfake crawl``.
+
+    Parameters
+    ----------
+    sites : sequence of str
+        Names of bundled sites, or paths of profiles. If empty, the default sites are crawled.
+    topics : sequence of str
+        Topic names, or a site's own slugs. If empty, all topics are crawled.
+    limit : int, optional
+        Articles for each site, counting those already in the corpus. The default is 200, or no
+        limit with ``urls``.
+    since, until : date, optional
+        Search the archives between these days in Vietnam, both included.
+    urls : Path, optional
+        A file of addresses to fetch in place of the sites' own lists.
+    assume : bool
+        Whether to give articles the label that their site's profile assumes.
+    retry_skipped : bool
+        Whether to fetch again what earlier runs skipped.
+    browser : bool
+        Whether to send a desktop browser's User-Agent in place of vnfake's own.
+    delay : float
+        Seconds between requests to one host.
+    mirrors : mapping of str to str
+        For a site's name, the address to ask in place of the site.
+    """
 
     sites: Sequence[str] = ()
     topics: Sequence[str] = ()
@@ -52,10 +76,13 @@ class Period:
         return day is not None and self.since <= day <= self.until
 
 
-class Plan:
-    """The options resolved: ``profiles`` read pages, and ``sites`` are those to visit."""
+class CrawlScope:
+    """The options, checked and resolved into a period, a fetch policy and profiles.
 
-    def __init__(self, options: Options) -> None:
+    ``sites`` are the profiles of the sites to visit. ``profiles`` are all that may read a page.
+    """
+
+    def __init__(self, options: CrawlOptions) -> None:
         self.options = options
         self.period = _period(options)
         if not options.delay >= 0:
@@ -67,7 +94,7 @@ class Plan:
         if options.urls and options.topics:
             raise BadOption("--topic does not apply to --urls. Leave one of them out.")
         chosen = named or [profile for profile in self.profiles if profile.default]
-        self.sites = [] if options.urls else self._able(chosen)
+        self.sites = [] if options.urls else self._usable_sites(chosen)
 
     def topics(self, profile: Profile) -> list[Topic]:
         """The site's topics that were asked for, by name or by the site's own slug."""
@@ -78,19 +105,20 @@ class Plan:
                 chosen.append(topic)
         return chosen
 
-    def _able(self, sites: list[Profile]) -> list[Profile]:
+    def _usable_sites(self, sites: list[Profile]) -> list[Profile]:
+        """The sites that offer the topics and dates. The others are left out with a warning."""
         known = {name: topic.get("slug") for s in sites for name, topic in s.topics.items()}
         slugs = {topic.get("slug") for site in sites for topic in site.topics.values()}
         if unknown := set(self.options.topics) - {*known, *slugs}:
             raise BadOption(f"There is no topic {min(unknown)!r}. Choose from {', '.join(known)}.")
-        obstacles = {site.name: why for site in sites if (why := self._obstacle(site))}
-        if len(obstacles) == len(sites):
-            raise BadOption(f"{'; '.join(obstacles.values())}. Change the options, or use --urls.")
-        for why in obstacles.values():
+        unusable = {site.name: why for site in sites if (why := self._why_unusable(site))}
+        if len(unusable) == len(sites):
+            raise BadOption(f"{'; '.join(unusable.values())}. Change the options, or use --urls.")
+        for why in unusable.values():
             log.warning("%s, so it is left out.", why)
-        return [site for site in sites if site.name not in obstacles]
+        return [site for site in sites if site.name not in unusable]
 
-    def _obstacle(self, site: Profile) -> str | None:
+    def _why_unusable(self, site: Profile) -> str | None:
         topics = self.topics(site)
         if not topics:
             return f"{site.title} has no section for {', '.join(self.options.topics)}"
@@ -112,7 +140,7 @@ class Plan:
                     f"site; {name}={address} is not."
                 )
             mirrors[origins[name]] = url.rstrip("/")
-        identity = browser_identity() if self.options.browser else HONEST_IDENTITY
+        identity = browser_identity() if self.options.browser else OWN_IDENTITY
         policy = Policy(identity=identity, delay=self.options.delay, mirrors=mirrors)
         return policy.trusting([*own_origins, *mirrors.values()])
 
@@ -126,7 +154,7 @@ def _profile(site: str) -> Profile:
     return read_profile(path)
 
 
-def _period(options: Options) -> Period | None:
+def _period(options: CrawlOptions) -> Period | None:
     if not (options.since or options.until):
         return None
     today = datetime.now(VIETNAM).date()

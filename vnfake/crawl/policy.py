@@ -12,13 +12,13 @@ from vnfake.errors import VnfakeError
 from vnfake.extract.urls import host_of, path_of, web_url
 
 ROBOT_NAME = "vnfake"  # robots.txt is read for this name whatever the identity
-HONEST_IDENTITY = f"{ROBOT_NAME}/{__version__}"
+OWN_IDENTITY = f"{ROBOT_NAME}/{__version__}"
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class FetchError(VnfakeError):
-    """A page that could not be had. ``reason`` is short, and the same for like failures."""
+    """A page could not be fetched. ``reason`` is short, and the same for similar failures."""
 
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
@@ -27,14 +27,14 @@ class FetchError(VnfakeError):
 
 
 class Transient(FetchError):
-    """Worth another try."""
+    """A failure that may not happen again, so the request is worth another try."""
 
 
 class Forbidden(FetchError):
-    """The policy or robots.txt rules it out, so it was never requested."""
+    """The policy or robots.txt forbids the address, so it was never requested."""
 
 
-class Dropped(FetchError):
+class HostDropped(FetchError):
     """The host of ``url`` is left alone for the rest of the run."""
 
     def __init__(self, reason: str, url: str) -> None:
@@ -44,13 +44,14 @@ class Dropped(FetchError):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
-    """Times are in seconds.
+    """The limits of all requests. Times are in seconds.
 
-    ``trusted`` holds the (host, port) pairs that may be private because the user named them.
+    ``identity`` is the User-Agent header. A host that asks for a pause above ``longest_wait`` is
+    dropped. ``trusted`` holds the (host, port) pairs that the user named, which may be private.
     ``mirrors`` maps a site's origin to the address that is asked in its place.
     """
 
-    identity: str = HONEST_IDENTITY
+    identity: str = OWN_IDENTITY
     delay: float = 1.0
     timeout: float = 30.0
     tries: int = 3
@@ -83,6 +84,7 @@ class Policy:
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the public internet, even if wrapped in an IPv6 address."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         wrapped = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
@@ -94,7 +96,7 @@ def is_public(address: str) -> bool:
 
 
 def browser_identity() -> str:
-    """A desktop browser's, since the profiles describe desktop pages."""
+    """The User-Agent of a desktop browser, since the profiles describe desktop pages."""
     from fake_useragent import UserAgent
 
     return UserAgent(platforms="desktop", browsers=["Chrome", "Firefox", "Edge"]).random

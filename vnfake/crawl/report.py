@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from vnfake.store import ImportReport
+
 
 @dataclass(slots=True)
 class SiteReport:
@@ -35,5 +37,11 @@ class SiteReport:
 
 @dataclass(slots=True)
 class CrawlReport:
+    """The result of a crawl. ``vfnd`` is None unless VFND was imported in this run.
+
+    All that was stored is kept, whatever the ``errors``.
+    """
+
     sites: list[SiteReport]
+    vfnd: ImportReport | None
     errors: list[str]

@@ -1,122 +1,133 @@
-"""A whole crawl: a lane for each site, and a verdict on each at the end."""
+"""A whole crawl: all sites side by side, and then the merge of VFND."""
 
-import asyncio
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
 
 from vnfake.crawl.client import Client
-from vnfake.crawl.finder import Finder
-from vnfake.crawl.lane import Lane, Task
-from vnfake.crawl.ledger import Ledger
-from vnfake.crawl.options import DEFAULT_LIMIT, Options, Plan
+from vnfake.crawl.concurrency import run_blocking, run_together
+from vnfake.crawl.diagnosis import diagnose_discovery, diagnose_selectors
+from vnfake.crawl.discovery import Discovery
+from vnfake.crawl.history import CrawlHistory
+from vnfake.crawl.options import DEFAULT_LIMIT, CrawlOptions, CrawlScope
 from vnfake.crawl.report import CrawlReport, SiteReport
-from vnfake.crawl.spider import run_spider
-from vnfake.crawl.url_list import Wanted, read_urls
-from vnfake.extract.fields import ESSENTIAL
+from vnfake.crawl.site_crawl import SiteCrawl, SiteJob
+from vnfake.crawl.url_list import Target, read_urls
+from vnfake.errors import VnfakeError
 from vnfake.extract.profile import Profile, profile_for
 from vnfake.extract.urls import host_of
+from vnfake.ingest.sources import import_sources
 from vnfake.progress import track
 from vnfake.store import Workspace
 
-FEWEST_TO_JUDGE = 5  # pages; a run that read fewer is judged with the last ones before it
 
+def crawl(workspace: Workspace, options: CrawlOptions, *, vfnd: str | None = "vfnd") -> CrawlReport:
+    """Fetch the articles that the corpus lacks, then merge the labelled data set VFND.
 
-def crawl(workspace: Workspace, options: Options) -> CrawlReport:
-    """Fetch what the corpus lacks, committing each article as it comes.
+    Each article is committed as it arrives, so a crawl that is stopped loses nothing. A site that
+    fails raises no exception: its error is in the report, and the other sites go on.
 
-    A site that fails does not raise: its error is in the report, and the other sites go on.
+    Parameters
+    ----------
+    workspace : Workspace
+        Where the articles are stored. It is created if it does not exist.
+    options : CrawlOptions
+        The sites, topics, dates and limits.
+    vfnd : str or None
+        The path of a copy of VFND, ``"vfnd"`` to download it if the corpus lacks it, or None to
+        leave it out.
+
+    Returns
+    -------
+    CrawlReport
+        The counts for each site, the report of VFND's import, and all errors.
+
+    Raises
+    ------
+    VnfakeError
+        If the options, a profile or the list of addresses is wrong. Nothing is fetched then.
     """
-    plan = Plan(options)
-    wanted = read_urls(options.urls) if options.urls else []
-    with Ledger(workspace) as ledger:
-        lanes = asyncio.run(_run(plan, wanted, ledger))
-        for lane in lanes:
-            _judge_selectors(lane, ledger)
-    sites = [lane.task.report for lane in lanes]
+    scope = CrawlScope(options)
+    targets = read_urls(options.urls) if options.urls else []
+    sites = run_blocking(_crawl_sites(workspace, scope, targets))
+
     errors = [f"{site.site}: {error}" for site in sites for error in site.errors]
-    if wanted and not any(site.articles for site in sites):
+    if targets and not any(site.articles for site in sites):
         errors.append(f"No address in {options.urls} gave an article. The summary says why.")
-    return CrawlReport(sites, errors)
+
+    imported = None
+    if vfnd is not None and not (vfnd == "vfnd" and _holds_vfnd(workspace)):
+        try:
+            imported = import_sources(workspace, [vfnd])[0]
+        except VnfakeError as error:
+            errors.append(
+                f"VFND was not merged, and the crawled articles are kept. {error} "
+                "To crawl without it, add --no-vfnd."
+            )
+    return CrawlReport(sites, imported, errors)
 
 
-async def _run(plan: Plan, wanted: Sequence[Wanted], ledger: Ledger) -> list[Lane]:
-    async with Client(plan.policy.trusting(item.url for item in wanted if item.typed)) as client:
-        finders = [Finder(site, client.get, SiteReport(site.name)) for site in plan.sites]
-        tasks = [*(_site_task(plan, finder) for finder in finders), *_list_tasks(plan, wanted)]
-        with track("Crawling", len(wanted) or sum(task.limit or 0 for task in tasks)) as advance:
-            lanes = [Lane(task, plan, ledger, advance) for task in tasks]
-            await run_spider(lanes, client)
-    for finder in finders:
-        _judge_yield(finder)
-    return lanes
+async def _crawl_sites(
+    workspace: Workspace, scope: CrawlScope, targets: Sequence[Target]
+) -> list[SiteReport]:
+    policy = scope.policy.trusting(target.url for target in targets if target.trusted)
+    async with Client(policy) as client:
+        discoveries = [Discovery(site, client.get, SiteReport(site.name)) for site in scope.sites]
+        jobs = [_discovery_job(scope, discovery) for discovery in discoveries]
+        jobs += _url_list_jobs(scope, targets)
+        total = len(targets) or sum(job.limit or 0 for job in jobs)
+
+        with CrawlHistory(workspace) as history, track("Crawling", total) as advance:
+            site_crawls = [SiteCrawl(job, scope, history, advance) for job in jobs]
+            await run_together(site_crawl.run(client.get) for site_crawl in site_crawls)
+            for discovery in discoveries:
+                diagnose_discovery(discovery)
+            for site_crawl in site_crawls:
+                diagnose_selectors(site_crawl, history)
+    return [job.report for job in jobs]
 
 
-def _site_task(plan: Plan, finder: Finder) -> Task:
-    site = finder.profile
-    topics = plan.topics(site)
-    urls = finder.archived(topics, plan.period) if plan.period else finder.recent(topics)
+def _discovery_job(scope: CrawlScope, discovery: Discovery) -> SiteJob:
+    """The job of a site whose addresses come from its own listings or archive."""
+    site = discovery.profile
+    topics = scope.topics(site)
+    urls = discovery.archived(topics, scope.period) if scope.period else discovery.recent(topics)
     # Sitemaps mix all topics, so the article's own category has to decide.
-    by_category = plan.period and plan.options.topics and not site.archive.day
-    return Task(
-        report=finder.report,
+    by_category = scope.period and scope.options.topics and not site.archive.day
+    return SiteJob(
+        report=discovery.report,
         profile=site,
-        wanted=(Wanted(url) async for url in urls),
-        listed=True,
-        limit=plan.options.limit or DEFAULT_LIMIT,
+        targets=(Target(url) async for url in urls),
+        discovered=True,
+        limit=scope.options.limit or DEFAULT_LIMIT,
         categories=[topic["category"] for topic in topics] if by_category else (),
     )
 
 
-def _list_tasks(plan: Plan, wanted: Iterable[Wanted]) -> list[Task]:
-    by_site: defaultdict[str, list[Wanted]] = defaultdict(list)
+def _url_list_jobs(scope: CrawlScope, targets: Iterable[Target]) -> list[SiteJob]:
+    """One job for each site in the user's list of addresses."""
+    by_site: defaultdict[str, list[Target]] = defaultdict(list)
     profiles: dict[str, Profile] = {}
-    for item in wanted:
-        if profile := profile_for(item.url, plan.profiles):
+    for target in targets:
+        if profile := profile_for(target.url, scope.profiles):
             profiles[profile.name] = profile
-        by_site[profile.name if profile else host_of(item.url)].append(item)
+        by_site[profile.name if profile else host_of(target.url)].append(target)
     return [
-        Task(
+        SiteJob(
             report=SiteReport(site),
             profile=profiles.get(site),
-            wanted=_one_by_one(items),
-            listed=False,
-            limit=plan.options.limit,
+            targets=_as_async(site_targets),
+            discovered=False,
+            limit=scope.options.limit,
         )
-        for site, items in by_site.items()
+        for site, site_targets in by_site.items()
     ]
 
 
-async def _one_by_one(items: Iterable[Wanted]) -> AsyncIterator[Wanted]:
-    for item in items:
-        yield item
+async def _as_async(targets: Iterable[Target]) -> AsyncIterator[Target]:
+    for target in targets:
+        yield target
 
 
-def _judge_yield(finder: Finder) -> None:
-    report = finder.report
-    if finder.sections_read and not finder.sections_with_links:
-        report.errors.append(
-            "`listing.links` and `article_url` match nothing on its section pages. "
-            "Update them in its profile."
-        )
-    if not report.articles and not report.errors:
-        report.errors.append(
-            f"No article was obtained. `vnfake crawl --check --site {finder.profile.source}` "
-            "tests the profile; with --since or --until, try other dates."
-        )
-
-
-def _judge_selectors(lane: Lane, ledger: Ledger) -> None:
-    """Stored outcomes decide, so a broken profile is still an error on a run that fetches none."""
-    profile, report = lane.task.profile, lane.task.report
-    if profile is None:
-        return
-    recent = ledger.last_missed(report.site, profile.version, max(lane.pages_read, FEWEST_TO_JUDGE))
-    for name, misses in Counter(name for missed in recent for name in missed).items():
-        finding = f"`article.{name}` found nothing on {misses} of the last {len(recent)} pages."
-        if name in ESSENTIAL and 2 * misses > len(recent):
-            report.errors.append(
-                f"{finding} Update its profile, then test it with "
-                f"`vnfake crawl --check --site {profile.source}`."
-            )
-        elif misses == len(recent) >= FEWEST_TO_JUDGE:
-            report.warnings.append(finding)
+def _holds_vfnd(workspace: Workspace) -> bool:
+    with workspace.corpus(create=True) as corpus:
+        return any(origin.key == "vfnd" and size for origin, size in corpus.imports().items())

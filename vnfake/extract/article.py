@@ -1,26 +1,27 @@
-"""From HTML to an article, with no network and no state: the profile first, then any-site rules."""
+"""From HTML to an article: by the site's profile first, and then by the generic rules."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from vnfake.errors import VnfakeError
-from vnfake.extract.fields import Fields, read_fields
-from vnfake.extract.generic import read_any
+from vnfake.extract.fields import ArticleFields, read_fields
+from vnfake.extract.generic import read_generic
 from vnfake.extract.profile import Profile, profile_for
-from vnfake.extract.prose import without_doubles
-from vnfake.extract.selectors import Document, first, matches, selectors, text_of
+from vnfake.extract.prose import without_repeats
+from vnfake.extract.selectors import Document, first_matches, first_text, selectors, text_of
 from vnfake.extract.urls import is_home, web_url
 from vnfake.store import Article, outlet
 
-SHORTEST_BODY = 50  # characters, where a profile says that this is the body
-SHORTEST_GUESSED_BODY = 200
+MIN_BODY_LENGTH = 50  # characters, where a profile says that this is the body
+MIN_GENERIC_BODY_LENGTH = 200  # without a profile, more is needed to tell a body from a notice
 HEADLINES_OF_A_LISTING = 10
+LINK_ENDING = 30  # a line counts as a link if its last so many characters are a link's text
 
-_ADDRESS = selectors("link[rel=canonical]@href", "meta[property='og:url']@content")
+_CANONICAL_URL = selectors("link[rel=canonical]@href", "meta[property='og:url']@content")
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
-_KIND = selectors("meta[property='og:type']@content")
-_DATED = selectors("meta[property='article:published_time']@content")
+_PAGE_TYPE = selectors("meta[property='og:type']@content")
+_PUBLISHED_TIME = selectors("meta[property='article:published_time']@content")
 _PASSWORD = selectors("input[type=password]@type")
 _HEADLINE_LINKS = selectors("h2 a, h3 a, h4 a, a h2, a h3, a h4")
 _LINKS = selectors("a[href]")
@@ -32,7 +33,7 @@ _NOT_ARTICLE_URLS = {
 
 
 class NotAnArticle(VnfakeError):
-    """``missed`` names the fields that a profile should have found on the page and did not."""
+    """The page holds no article. ``missed`` names the fields that a profile did not find."""
 
     def __init__(self, reason: str, missed: tuple[str, ...] = ()) -> None:
         super().__init__(f"not an article ({reason})")
@@ -41,53 +42,61 @@ class NotAnArticle(VnfakeError):
 
 
 @dataclass(frozen=True, slots=True)
-class Extracted:
-    """An unlabelled article. ``guessed`` means that no profile's selectors gave its text."""
+class Extraction:
+    """An unlabelled article, and how it was found.
+
+    ``missed`` names the fields that the profile's selectors did not find. ``generic`` is true if
+    the generic rules were needed for its title or text.
+    """
 
     article: Article
     profile: Profile | None
     missed: tuple[str, ...]
-    guessed: bool
+    generic: bool
 
 
-def extract(html: str, url: str | None, profiles: Iterable[Profile]) -> Extracted:
-    """Read the page that came from ``url``; without one, from where the page says it is."""
+def extract(html: str, url: str | None, profiles: Iterable[Profile]) -> Extraction:
+    """Extract the article of the page at ``url``, or raise NotAnArticle.
+
+    For a saved page, pass None as ``url``: the address that the page itself declares is used.
+    """
     if html.startswith("%PDF") or "\0\0" in html[:1000]:
         raise NotAnArticle("not a web page")
     document = Document(html)
-    declared = web_url(first(document, _ADDRESS), url or "")
+    declared = web_url(first_text(document, _CANONICAL_URL), url or "")
     if url is None:
         saved = _SAVED_FROM.search(html, endpos=2000)
         url = (saved and web_url(saved[1])) or declared
     profile = profile_for(url, profiles)
-    _refuse_by_kind(document, url, profile)
+    _refuse_other_pages(document, url, profile)
     if profile is None:
-        return Extracted(_article(_guess(html, document), url), None, (), guessed=True)
+        return Extraction(_article(_generic_fields(html, document), url), None, (), generic=True)
 
     assert url is not None
     if declared and is_home(declared):
         raise NotAnArticle("home page")
     fields = read_fields(document, profile.article)
     missed = fields.missed(profile.article)
-    if fields.title and _length(fields) >= SHORTEST_BODY:
-        return Extracted(_article(fields, url), profile, missed, guessed=False)
+    if fields.title and _body_length(fields) >= MIN_BODY_LENGTH:
+        return Extraction(_article(fields, url), profile, missed, generic=False)
     if not profile.match(url):
         raise NotAnArticle("not an article's address")
-    # A quiz or a graphic has the usual frame and no text. Guessing would return the page's chrome.
+    # A quiz or a graphic has the usual frame and no text. Generic rules would return its menus.
     if fields.title and any(selector.find(document) for selector in profile.article.body):
         raise NotAnArticle("no text", missed)
     try:
-        guess = _guess(html, Document(html))
+        fallback = _generic_fields(html, Document(html))
     except NotAnArticle as error:
         raise NotAnArticle(error.reason, missed if error.reason == "no text" else ()) from None
     for name in missed:
-        setattr(fields, name, getattr(guess, name))
-    if _length(fields) < SHORTEST_BODY:
-        fields.body = guess.body
-    return Extracted(_article(fields, url), profile, missed, guessed=True)
+        setattr(fields, name, getattr(fallback, name))
+    if _body_length(fields) < MIN_BODY_LENGTH:
+        fields.body = fallback.body
+    return Extraction(_article(fields, url), profile, missed, generic=True)
 
 
-def _refuse_by_kind(document: Document, url: str | None, profile: Profile | None) -> None:
+def _refuse_other_pages(document: Document, url: str | None, profile: Profile | None) -> None:
+    """Raise NotAnArticle for a home page, a video, a login form and the like."""
     if url and is_home(url):
         raise NotAnArticle("home page")
     for reason, pattern in _NOT_ARTICLE_URLS.items():
@@ -96,38 +105,42 @@ def _refuse_by_kind(document: Document, url: str | None, profile: Profile | None
     for reason, signs in profile.not_article.items() if profile else ():
         if any(sign.find(document) for sign in signs):
             raise NotAnArticle(reason)
-    if first(document, _KIND).startswith("video"):
+    if first_text(document, _PAGE_TYPE).startswith("video"):
         raise NotAnArticle("video page")
 
 
-def _guess(html: str, document: Document) -> Fields:
-    """Articles carry login forms and headlines too, so those count only on an undated page."""
-    dated = bool(document.linked_data or first(document, _DATED))
-    if not dated and first(document, _KIND) != "article":
-        if first(document, _PASSWORD):
+def _generic_fields(html: str, document: Document) -> ArticleFields:
+    """Read the page by the generic rules, unless it looks like a login page or a listing.
+
+    Articles carry login forms and headlines too, so those count only on a page without a date.
+    """
+    dated = bool(document.linked_data or first_text(document, _PUBLISHED_TIME))
+    if not dated and first_text(document, _PAGE_TYPE) != "article":
+        if first_text(document, _PASSWORD):
             raise NotAnArticle("login page")
-        if len(matches(document, _HEADLINE_LINKS)) >= HEADLINES_OF_A_LISTING:
+        if len(first_matches(document, _HEADLINE_LINKS)) >= HEADLINES_OF_A_LISTING:
             raise NotAnArticle("list of articles")
-    if len(text_of(document.root)) < SHORTEST_GUESSED_BODY:
+    if len(text_of(document.root)) < MIN_GENERIC_BODY_LENGTH:
         raise NotAnArticle("no text")
-    fields = read_any(html, document)
-    if _length(fields) < SHORTEST_GUESSED_BODY:
+    fields = read_generic(html, document)
+    if _body_length(fields) < MIN_GENERIC_BODY_LENGTH:
         raise NotAnArticle("no text")
-    links = "\n".join(map(text_of, matches(document, _LINKS)))
-    if not dated and 2 * sum(line[-30:] in links for line in fields.body) >= len(fields.body):
+    links = "\n".join(map(text_of, first_matches(document, _LINKS)))
+    linked_lines = sum(line[-LINK_ENDING:] in links for line in fields.body)
+    if not dated and linked_lines >= len(fields.body) / 2:
         raise NotAnArticle("list of articles")
     return fields
 
 
-def _length(fields: Fields) -> int:
+def _body_length(fields: ArticleFields) -> int:
     return sum(map(len, fields.body))
 
 
-def _article(fields: Fields, url: str | None) -> Article:
+def _article(fields: ArticleFields, url: str | None) -> Article:
     credited = outlet(fields.original or web_url(fields.outlet)) or fields.outlet
     return Article(
         title=fields.title,
-        text="\n".join(without_doubles([fields.lead, *fields.body])),
+        text="\n".join(without_repeats([fields.lead, *fields.body])),
         url=url,
         source=credited or outlet(url),
         author="; ".join(fields.author) or None,

@@ -3,19 +3,22 @@
 import re
 from dataclasses import dataclass, field
 
-from vnfake.extract.profile import Layout, Selectors
-from vnfake.extract.prose import names, paragraphs
-from vnfake.extract.selectors import Document, Match, first, matches, text_of
+from vnfake.extract.profile import ArticleSelectors, Selectors
+from vnfake.extract.prose import author_names, paragraphs
+from vnfake.extract.selectors import Document, Match, first_matches, first_text, text_of
 from vnfake.extract.urls import web_url
 from vnfake.text.dates import parse_time
 
-ESSENTIAL = ("title", "body", "published")
-CHECKED = (*ESSENTIAL, "lead", "author", "category", "original")
+ESSENTIAL_FIELDS = ("title", "body", "published")
+CHECKED_FIELDS = (*ESSENTIAL_FIELDS, "lead", "author", "category", "original")
 
 
 @dataclass(slots=True, kw_only=True)
-class Fields:
-    """Empty where nothing was found. ``original`` and ``outlet`` are an aggregator's credits."""
+class ArticleFields:
+    """The parts of an article. A part that was not found is empty.
+
+    ``original`` and ``outlet`` are the address and the name that an aggregator credits.
+    """
 
     title: str = ""
     lead: str = ""
@@ -26,28 +29,34 @@ class Fields:
     original: str = ""
     outlet: str = ""
 
-    def missed(self, layout: Layout) -> tuple[str, ...]:
+    def missed(self, layout: ArticleSelectors) -> tuple[str, ...]:
         """The fields that have selectors and yet are empty."""
-        return tuple(name for name in CHECKED if getattr(layout, name) and not getattr(self, name))
+        return tuple(
+            name for name in CHECKED_FIELDS if getattr(layout, name) and not getattr(self, name)
+        )
 
 
-def read_fields(document: Document, layout: Layout) -> Fields:
-    """Changes the document: what is dropped, and each field once read, is emptied."""
+def read_fields(document: Document, layout: ArticleSelectors) -> ArticleFields:
+    """Apply a profile's selectors.
+
+    This changes the document: dropped elements are emptied, and so are the title, lead and bylines,
+    so that the body does not repeat them.
+    """
     for selector in layout.drop:
         _remove(selector.find(document))
     title, lead, bylines, credit = (
-        matches(document, choices)
+        first_matches(document, choices)
         for choices in (layout.title, layout.lead, layout.author, layout.original)
     )
     links = (web_url(url) for line in credit for url in re.findall(r"https?://\S+", text_of(line)))
-    fields = Fields(
+    fields = ArticleFields(
         title=text_of(title[0]) if title else "",
         lead=text_of(lead[0]) if lead else "",
         published=read_time(document, layout.published),
-        author=names(map(text_of, bylines)),
-        category=first(document, layout.category),
+        author=author_names(map(text_of, bylines)),
+        category=first_text(document, layout.category),
         original=next(filter(None, links), ""),
-        outlet=first(document, layout.outlet),
+        outlet=first_text(document, layout.outlet),
     )
     if layout.lead_prefix:
         fields.lead = layout.lead_prefix.sub("", fields.lead)
@@ -58,6 +67,7 @@ def read_fields(document: Document, layout: Layout) -> Fields:
 
 
 def read_time(document: Document, choices: Selectors) -> str:
+    """The first match that reads as a time, in ISO 8601, or an empty string."""
     times = (parse_time(text_of(match)) for choice in choices for match in choice.find(document))
     return next(filter(None, times), "")
 
@@ -69,5 +79,6 @@ def _remove(found: list[Match]) -> None:
 
 
 def _outermost(found: list[Match]) -> list[Match]:
+    """The matches that are not inside another match."""
     every = set(found)
     return [m for m in found if isinstance(m, str) or every.isdisjoint(m.iterancestors())]

@@ -9,14 +9,16 @@ from bs4 import BeautifulSoup, NavigableString, Tag
 from vnfake.extract.selectors import Match
 from vnfake.text.normalize import tidy
 
-SHORTEST_DOUBLE = 40  # characters; a shorter line may be repeated on purpose
+MIN_REPEAT_LENGTH = 40  # characters; a shorter line may be repeated on purpose
 
 _BLOCK = re.compile("p|div|section|article|blockquote|h[1-6r]|[uod]l|li|d[td]|table|tr|br|pre")
 _NOT_PROSE = re.compile(
     "(?:no)?script|style|template|iframe|svg|video|audio|(?:fig)?caption|form|button|select|nav"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_POINTER = re.compile(r"\W*(?:(?:xem|đọc) (?:thêm|tiếp)|(?:tin|bài) liên quan)?\W*", re.IGNORECASE)
+_READ_MORE = re.compile(
+    r"\W*(?:(?:xem|đọc) (?:thêm|tiếp)|(?:tin|bài) liên quan)?\W*", re.IGNORECASE
+)
 _ROLE = r"(?:bài|tin|ảnh|video|clip|đồ họa|nội dung|thiết kế|thực hiện)"
 _CREDIT = re.compile(rf"\b{_ROLE}(?: ?(?:,|&|và|-) ?{_ROLE})* ?:", re.IGNORECASE)
 _REMARK = re.compile(r"\([^()]*\)|(?<!\w)(?:tổng hợp|thực hiện|ghi)\s*$|[^\w\s.,;&'’|–-]")
@@ -29,7 +31,7 @@ def paragraphs(found: Iterable[Match]) -> list[str]:
     pieces: list[tuple[str, bool]] = []  # each piece of the current line, and whether it links
 
     def end_line() -> None:
-        if not _POINTER.fullmatch("".join(text for text, linked in pieces if not linked)):
+        if not _READ_MORE.fullmatch("".join(text for text, linked in pieces if not linked)):
             line = tidy("".join(text for text, _ in pieces)).replace("\u200b", "")
             lines.append(" ".join(line.split()))
         pieces.clear()
@@ -52,21 +54,21 @@ def paragraphs(found: Iterable[Match]) -> list[str]:
     return lines
 
 
-def without_doubles(lines: Iterable[str]) -> list[str]:
+def without_repeats(lines: Iterable[str]) -> list[str]:
     """Keep the first of each long line: galleries and pull quotes repeat the text."""
     seen: set[str] = set()
     kept = []
     for line in lines:
-        if line and (line not in seen or len(line) < SHORTEST_DOUBLE):
+        if line and (line not in seen or len(line) < MIN_REPEAT_LENGTH):
             kept.append(line)
             seen.add(line)
     return kept
 
 
-def names(bylines: Iterable[str]) -> list[str]:
+def author_names(bylines: Iterable[str]) -> list[str]:
     """The people in bylines.
 
-    >>> names(["Bài & ảnh: Thu Lan - Văn Bình (theo AFP)"])
+    >>> author_names(["Bài & ảnh: Thu Lan - Văn Bình (theo AFP)"])
     ['Thu Lan', 'Văn Bình']
     """
     joined = ";".join(_REMARK.sub("", _CREDIT.sub(";", byline)) for byline in bylines)

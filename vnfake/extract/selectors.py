@@ -25,6 +25,8 @@ _ATTRIBUTE = re.compile(r"(.+)@([\w:-]+)", re.DOTALL)
 
 
 class Document:
+    """A parsed page, with the JSON that is embedded in it."""
+
     def __init__(self, text: str) -> None:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
         root = etree.fromstring(text.encode(errors="replace"), parser)
@@ -42,6 +44,7 @@ class Document:
 
     @cached_property
     def next_data(self) -> Any:
+        """The JSON from which a site built with Next.js draws the page, if there is any."""
         return next(self._json("//script[@id='__NEXT_DATA__']"), None)
 
     def _json(self, path: str) -> Iterator[Any]:
@@ -72,6 +75,7 @@ class Selector:
             raise ValueError(str(error).splitlines()[0]) from error
 
     def find(self, document: Document) -> list[Match]:
+        """The elements or strings that the selector finds in the page."""
         try:
             if self._json:
                 found = self._query.search(getattr(document, self._json))
@@ -87,6 +91,7 @@ class Selector:
 
 
 def selectors(*sources: str) -> tuple[Selector, ...]:
+    """Compile several selectors."""
     return tuple(map(Selector, sources))
 
 
@@ -99,16 +104,17 @@ def text_of(match: Match) -> str:
     return " ".join(tidy(match.text_content()).replace("\u200b", "").split())
 
 
-def matches(document: Document, choices: Iterable[Selector]) -> list[Match]:
-    """What the first selector finds that finds any text."""
+def first_matches(document: Document, choices: Iterable[Selector]) -> list[Match]:
+    """The matches of the first selector that finds any text."""
     for selector in choices:
         if found := [match for match in selector.find(document) if text_of(match)]:
             return found
     return []
 
 
-def first(document: Document, choices: Iterable[Selector]) -> str:
-    return next(map(text_of, matches(document, choices)), "")
+def first_text(document: Document, choices: Iterable[Selector]) -> str:
+    """The text of the first of ``first_matches``, or an empty string."""
+    return next(map(text_of, first_matches(document, choices)), "")
 
 
 def _css_to_xpath(source: str) -> str:

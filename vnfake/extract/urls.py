@@ -1,4 +1,4 @@
-"""Web addresses, as the crawler compares them."""
+"""Cleaning web addresses and taking them apart."""
 
 import re
 from urllib.parse import urljoin, urlsplit
@@ -24,6 +24,7 @@ def web_url(link: str, base: str = "") -> str | None:
 
 
 def origin_of(url: str) -> str:
+    """Scheme, host and port, such as ``https://tuoitre.vn``."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
@@ -39,4 +40,5 @@ def path_of(url: str) -> str:
 
 
 def is_home(url: str) -> bool:
+    """Whether the address is a site's home page."""
     return path_of(url) in ("", "/")

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from vnfake.crawl.fetch import SOMEONE_WAITS, fetch_article
+from vnfake.crawl.fetch import INTERACTIVE_POLICY, fetch_article
 from vnfake.crawl.policy import Policy
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph
@@ -41,7 +41,7 @@ class Desk:
     """Safe to share between threads."""
 
     def __init__(self, workspace: Workspace, policy: Policy | None = None) -> None:
-        self.workspace, self._policy = workspace, policy or SOMEONE_WAITS
+        self.workspace, self._policy = workspace, policy or INTERACTIVE_POLICY
         self.training = Training()
         self._kept: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, Lock] = {}

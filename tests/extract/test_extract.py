@@ -5,32 +5,18 @@ import sys
 from datetime import UTC, datetime
 
 import pytest
-from crawl import reference
 from crawl.mimic import ZONE, BaoMoi, Blog, VnExpress, meta, page, paragraphs
+from extract import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnfake.crawl.client import Page
-from vnfake.crawl.listings import feed_links, listing_links, sitemap_entries
 from vnfake.extract import prose
 from vnfake.extract.article import NotAnArticle, extract
-from vnfake.extract.profile import profile_for
 from vnfake.extract.profile_file import bundled_profiles
 from vnfake.extract.saved import read_page
 from vnfake.text.dates import parse_time
 
 ARTICLES = reference.PROFILED | reference.OTHERS
-LISTINGS = {
-    "vnexpress/listing-2026-kinh-doanh.html": ("https://vnexpress.net/kinh-doanh", 40),
-    "tuoitre/listing-2026-kinh-doanh.html": ("https://tuoitre.vn/kinh-doanh.htm", 10),
-    "dantri/listing-2026-kinh-doanh.html": ("https://dantri.com.vn/kinh-doanh.htm", 20),
-    "baomoi/listing-2025-home.html": ("https://baomoi.com/", 55),
-}
-
-
-def saved(shared, name, url):
-    text = (shared / "pages" / name).read_text(encoding="utf-8")
-    return Page(url, text), profile_for(url, bundled_profiles())
 
 
 @pytest.mark.parametrize("name", ARTICLES)
@@ -49,30 +35,13 @@ def test_saved_articles(shared, name):
     assert article.category
 
 
-@pytest.mark.parametrize("name", [*LISTINGS, "baomoi/redirect-2026-r55557411.html"])
+@pytest.mark.parametrize("name", [*reference.LISTINGS, "baomoi/redirect-2026-r55557411.html"])
 def test_other_saved_pages_are_not_articles(shared, name):
     path = shared / "pages" / name
     with pytest.raises(NotAnArticle):
         read_page(path.read_bytes())
     with pytest.raises(NotAnArticle):
         extract(path.read_text(encoding="utf-8"), "https://unknown.example/page", ())
-
-
-@pytest.mark.parametrize("name", LISTINGS)
-def test_saved_listings(shared, name):
-    url, at_least = LISTINGS[name]
-    links, onward = listing_links(*saved(shared, name, url))
-    assert len(links) >= at_least
-    assert onward == (f"{url}-p2" if "vnexpress" in url else None)
-
-
-def test_saved_feeds_and_sitemaps(shared):
-    assert len(feed_links(*saved(shared, "vnexpress/rss-2026.xml", "https://vnexpress.net/"))) == 60
-    site = "https://tuoitre.vn/"
-    assert len(feed_links(*saved(shared, "tuoitre/rss-2026-phap-luat-3-items.xml", site))) == 3
-    shard, profile = saved(shared, "tuoitre/sitemap-shard-handmade.xml", site)
-    entries = sitemap_entries(shard, "url")
-    assert [str(day) for url, day in entries.items() if profile.match(url)] == ["2026-07-15"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -97,8 +66,9 @@ def test_a_profiled_page_loads_no_heavy_library(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True) == "set()\n"
 
 
-def test_reading_without_a_profile_fetches_no_picture(start):
-    site = start(Blog())
+def test_reading_without_a_profile_fetches_no_picture(serve):
+    site = Blog()
+    site.address = serve(site.handler())
     picture = f"<IMG src={site.address}/photo.jpg>"
     html = site.article(site.story(0)).replace("<p ", f"{picture}<p ")
     assert extract(html, site.url(0), ()).article.text == site.story(0).text
@@ -139,7 +109,7 @@ def test_paragraphs_are_the_visible_prose():
     ],
 )
 def test_bylines(byline, names):
-    assert prose.names([byline]) == names
+    assert prose.author_names([byline]) == names
 
 
 @pytest.mark.parametrize(

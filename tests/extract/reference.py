@@ -53,6 +53,13 @@ OTHERS = {
         "2018-07-19T15:18", "Hạ Huyền", 7, "//div[contains(@class, 'the-article-body')]/p"
     ),
 }
+# The address of each saved listing, and the least number of articles that it links to.
+LISTINGS = {
+    "vnexpress/listing-2026-kinh-doanh.html": ("https://vnexpress.net/kinh-doanh", 40),
+    "tuoitre/listing-2026-kinh-doanh.html": ("https://tuoitre.vn/kinh-doanh.htm", 10),
+    "dantri/listing-2026-kinh-doanh.html": ("https://dantri.com.vn/kinh-doanh.htm", 20),
+    "baomoi/listing-2025-home.html": ("https://baomoi.com/", 55),
+}
 
 
 def plain(text):

@@ -1,7 +1,7 @@
-"""One HTTP exchange under the policy: a vetted address, checked TLS, bounded time and size.
+"""One HTTP exchange under the policy: a checked address, checked TLS, bounded time and size.
 
-This speaks to httpcore, the transport of httpx, because only there can the address that was
-checked be the one connected to.
+This uses httpcore, the layer below httpx. Only there can we make sure that the connection goes to
+the IP address that was checked.
 """
 
 import asyncio
@@ -21,23 +21,24 @@ NO_CONNECTION = "no connection"
 CONNECT_SECONDS = 10  # for each of a host's addresses
 
 _GZIP = b"\x1f\x8b"
-_CUT = "response cut short"
+_CUT_SHORT = "response cut short"
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class Response:
     status: int
     headers: httpx.Headers
     body: bytes
 
 
 async def resolve(host: str, port: int) -> list[str]:
+    """The IP addresses of a host."""
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
-class _VettedNetwork(httpcore.AsyncNetworkBackend):
-    """Looks a name up once and connects to the checked number, so no second answer can differ."""
+class _CheckedNetwork(httpcore.AsyncNetworkBackend):
+    """Looks a name up once and connects to the checked address, so no second answer can differ."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -57,12 +58,14 @@ class _VettedNetwork(httpcore.AsyncNetworkBackend):
         raise Transient(NO_CONNECTION)
 
 
-class Wire:
+class Transport:
+    """A pool of connections. It knows nothing of robots.txt, pauses or retries."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._pool = httpcore.AsyncConnectionPool(
             ssl_context=httpx.create_ssl_context(),
-            network_backend=_VettedNetwork(policy),
+            network_backend=_CheckedNetwork(policy),
             max_connections=64,
             keepalive_expiry=5,
         )
@@ -70,8 +73,8 @@ class Wire:
     async def close(self) -> None:
         await self._pool.aclose()
 
-    async def get(self, url: str, *, compressed: bool = True) -> Reply:
-        """No redirect is followed. Only a reply of 200 has its body read."""
+    async def get(self, url: str, *, compressed: bool = True) -> Response:
+        """Send one request. No redirect is followed, and only status 200 has its body read."""
         try:
             target = httpx.URL(url)
             headers = {
@@ -85,9 +88,9 @@ class Wire:
                 asyncio.timeout(self._policy.timeout),
                 self._pool.stream("GET", str(target), headers=list(headers.items())) as response,
             ):
-                given = httpx.Headers(response.headers)
-                body = await self._read(response, given) if response.status == 200 else b""
-                return Reply(response.status, given, body)
+                received = httpx.Headers(response.headers)
+                body = await self._read(response, received) if response.status == 200 else b""
+                return Response(response.status, received, body)
         except TimeoutError as error:
             raise Transient("timed out") from error
         except (httpx.InvalidURL, httpcore.LocalProtocolError, UnicodeError) as error:
@@ -97,7 +100,7 @@ class Wire:
                 raise FetchError("TLS certificate not valid") from error
             raise Transient(f"{NO_CONNECTION}: TLS failed") from error
         except (httpcore.NetworkError, httpcore.ProtocolError, OSError, zlib.error) as error:
-            raise Transient(_CUT) from error
+            raise Transient(_CUT_SHORT) from error
 
     async def _read(self, response: httpcore.Response, headers: httpx.Headers) -> bytes:
         body = bytearray()
@@ -112,7 +115,7 @@ class Wire:
         # With no stated length, a dropped connection looks like the end of the page.
         framed = "content-length" in headers or "transfer-encoding" in headers
         if not framed and re.search(rb"(?i)<body", body) and not re.search(rb"(?i)</body", body):
-            raise Transient(_CUT)
+            raise Transient(_CUT_SHORT)
         return bytes(body)
 
     def _inflate(self, packed: bytearray) -> bytes:
@@ -120,7 +123,7 @@ class Wire:
         body = inflater.decompress(packed, self._policy.max_bytes + 1)
         self._check_size(body)
         if not inflater.eof:
-            raise Transient(_CUT)
+            raise Transient(_CUT_SHORT)
         return body
 
     def _check_size(self, body: bytes | bytearray) -> None:

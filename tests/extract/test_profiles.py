@@ -1,14 +1,11 @@
-"""Profiles and address lists, as users write them."""
+"""Profiles, as users write them."""
 
-from itertools import pairwise
+import subprocess
+import sys
 
 import pytest
 from crawl.mimic import BLOG_PROFILE
-from hypothesis import given
-from hypothesis import strategies as st
 
-from vnfake.crawl.finder import spread
-from vnfake.crawl.url_list import read_urls
 from vnfake.errors import VnfakeError
 from vnfake.extract.profile import page_key
 from vnfake.extract.profile_file import bundled_profiles, read_profile
@@ -39,6 +36,12 @@ def test_bundled_profiles():
         ('links = "h2 a"', "", "`listing.links` is missing"),
         ("origin =", 'assume = "true"\norigin =', "`assume` must be real or fake"),
         ("[listing]", "[listing", "line 5"),
+        ("origin =", 'source = "x"\norigin =', "`source` is not a key (one of title, origin,"),
+        ("origin =", "default = 1\norigin =", "`default` must be true or false, not 1"),
+        ("origin =", "archive = 1\norigin =", "`archive` must be a table, not 1"),
+        ("origin =", "topics.a.id = 1.5\norigin =", "`topics.a.id` must be text or a number"),
+        ('".post"', "[]", "`article.body` is empty"),
+        ('".post"', '["p", ""]', "`article.body` must be text in quotes, not ''"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, old, new, message):
@@ -64,21 +67,19 @@ def test_addresses_of_one_article_share_a_key(urls):
     assert len({page_key(url, bundled_profiles()) for url in urls}) == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_a_list_as_people_save_it(tmp_path, encoding, newline):
-    path = tmp_path / "list.txt"
-    text = 'URL\n"https://a.example/bài?x=1,2"\n\n  https://b.example/2#top \t\n'
-    path.write_text(text, encoding=encoding, newline=newline)
-    assert [w.url for w in read_urls(path)] == [
-        "https://a.example/bài?x=1,2",
-        "https://b.example/2",
-    ]
+def test_all_mistakes_are_named_at_once(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('origin = 1\narticle_url = []\nlisting = "x"')
+    with pytest.raises(VnfakeError, match=r"`origin`.*`article_url`.*`listing`.*`article` is miss"):
+        read_profile(path)
 
 
-@given(st.integers(1, 500), st.integers(1, 50))
-def test_every_beginning_of_a_spread_covers_the_whole(size, taken):
-    order = spread(range(size))
-    assert sorted(order) == list(range(size))
-    marks = sorted({0, *order[:taken], size})
-    assert max(b - a for a, b in pairwise(marks)) <= 3 * size / taken + 1
+def test_importing_a_table_loads_no_pydantic(tmp_path):
+    (tmp_path / "t.csv").write_text("text,label\nCả làng kéo ra xem cá bay,fake\n", "utf-8")
+    code = (
+        "import sys; from vnfake.commands import main\n"
+        "for words in (['--help'], ['import', sys.argv[2]], ['status']):\n"
+        "    main(['--dir', sys.argv[1], *words], standalone_mode=False)\n"
+        "assert 'pydantic' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "w", tmp_path / "t.csv"], check=True)
