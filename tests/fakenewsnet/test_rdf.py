@@ -1,5 +1,6 @@
 """The knowledge graph."""
 
+import json
 import re
 import sys
 from importlib.util import find_spec
@@ -8,6 +9,9 @@ from pathlib import Path
 import pytest
 from fakenewsnet import made_up
 
+from vnfake.fakenewsnet.storage import DatasetStore
+
+EVERYTHING = "--keep-names", "--keep-contacts", "--with-text"
 ODD = [
     'say "hi" \\n \\',
     "nan",
@@ -38,7 +42,7 @@ def test_import_reads_back_the_same_graphs_and_the_docs_query_runs(morph, fnn, r
         {"news_id": ODD[2], "user": "u"}
     ]
     before = fnn("import", made_up.tables(tmp_path / "odd", news, shares))
-    done = fnn("export", tmp_path / "graph.nt")
+    done = fnn("export", tmp_path / "graph.nt", *EVERYTHING)
     assert fnn("import", done["file"])["sha256"] == before["sha256"]
     assert "--force" in refused("export", done["file"])
 
@@ -57,10 +61,70 @@ def test_import_reads_back_the_same_graphs_and_the_docs_query_runs(morph, fnn, r
 
 def test_upfd_keeps_the_roots_own_features(morph, fnn, refused, tmp_path):
     before = fnn("import", made_up.upfd(tmp_path / "raw"))
-    fnn("export", tmp_path / "out")
+    fnn("export", tmp_path / "out", *EVERYTHING)
     assert fnn("import", tmp_path / "out")["sha256"] == before["sha256"]
     (tmp_path / "bad.ttl").write_text("<urn:a> <urn:b> .")
     assert "not valid RDF" in refused("import", tmp_path / "bad.ttl")
+
+
+def test_an_export_names_no_account_and_no_contact(morph, fnn, cli, workspace, tmp_path):
+    post = {"id": "100012345678901_2345678901", "url": "https://facebook.com/lan.tran/posts/1"}
+    news = [
+        post | {"title": "Call 0912 345 678", "text": "Or lan@mail.example", "source": "Lan Tran"},
+        {"id": "b", "title": "A bridge", "url": "https://paper.example/b", "source": "The Paper"},
+    ]
+    shares = [
+        {"news_id": post["id"], "share_id": "97266601", "user": "minh88", "bio": "I fish"},
+        {"news_id": post["id"], "share_id": "97266602", "user": "hoa77", "parent_id": "97266601"},
+        {"news_id": "b", "share_id": "97266603", "user": "minh88"},
+    ]
+    fnn("import", made_up.tables(tmp_path / "posts", news, shares))
+    done = fnn("export", tmp_path / "one.nt")
+    graph = Path(done["file"]).read_text().lower()
+    for secret in ("lan", "0912", "minh88", "hoa77", "fish", "972666", "100012345678901"):
+        assert secret not in graph
+    assert done["redactions"] == {
+        "users_renamed": 2,
+        "ids_renamed": 4,
+        "profile_texts_left_out": 1,
+        "addresses_left_out": 2,
+        "contacts_masked": 2,
+        "texts_withheld": 0,
+    }
+    printed = cli("fakenewsnet", "export", tmp_path / "two.nt").stdout
+    assert "masked: 2 (--keep-contacts" in printed
+    assert (tmp_path / "two.nt").read_bytes() == (tmp_path / "one.nt").read_bytes()
+
+    fnn("import", done["file"])
+    article, post = DatasetStore.find(workspace).load().items
+    assert (post.title, post.text) == ("Call [phone]", "Or [email]")
+    assert (article.url, article.source) == ("https://paper.example/b", "the paper")
+    (reshare,) = [share for share in post.shares.records() if share.parent]
+    assert post.shares.users[post.shares.ids.index(reshare.parent)] == article.shares.users[0]
+
+
+@pytest.mark.parametrize("layout", ["table", "collector", "graph without terms"])
+def test_restricted_texts_are_withheld_even_after_a_round_trip(morph, fnn, tmp_path, layout):
+    row = {"title": "Bridge", "text": "It opens today.", "news_url": "https://paper.example/b"}
+    if layout == "table":
+        source = made_up.table(tmp_path / "FakeNewsNet.csv", [row])
+    elif layout == "collector":
+        (source := tmp_path / "real" / "p1").mkdir(parents=True)
+        (source / "news content.json").write_text(json.dumps(row))
+    else:
+        (source := tmp_path / "old.ttl").write_text(
+            '@prefix vn: <urn:vnfake:term:> . <urn:a> a vn:News; vn:id "a"; vn:title "Bridge"; '
+            'vn:text "It opens today." .'
+        )
+    before = fnn("import", source)
+    whole = fnn("export", tmp_path / "whole.nt", "--with-text")
+    assert fnn("import", whole["file"])["sha256"] == before["sha256"]
+    done = fnn("export", tmp_path / "public.nt")
+    assert (done["terms"], done["redactions"]["texts_withheld"]) == (whole["terms"], 1)
+    graph = Path(done["file"]).read_text()
+    assert "Bridge" in graph
+    assert "opens" not in graph
+    assert ("Arizona" in graph) == (layout != "graph without terms")
 
 
 def test_without_the_extra_there_is_a_hint(fnn, refused, tmp_path, monkeypatch):

@@ -14,7 +14,9 @@ import numpy as np
 
 from vnfake.errors import VnfakeError, require_extra
 from vnfake.fakenewsnet.items import NEWS, Dataset
+from vnfake.fakenewsnet.privacy import Redactions, Redactor
 from vnfake.fakenewsnet.readers.rdf import SYNTAXES
+from vnfake.store import Terms
 from vnfake.store.atomic import atomic
 
 MAPPING = Path(__file__).with_name("mapping.rml.ttl")
@@ -31,18 +33,22 @@ logging_level = ERROR
 mappings = {MAPPING.name}
 """
 
-Rows = Iterator[Sequence[object]]
+_Table = Iterator[Sequence[object]]
 
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """What was written, under which terms, and what was kept out of it."""
+
     file: Path
     news: int
     shares: int
     triples: int
+    terms: Terms | None
+    redactions: Redactions
 
 
-def export(dataset: Dataset, out: Path, *, force: bool = False) -> Exported:
+def export(dataset: Dataset, out: Path, redactor: Redactor, *, force: bool = False) -> Exported:
     """Write N-Triples, which are also Turtle, to ``out`` or, if it is a folder, its graph.nt."""
     require_extra("rdf", "morph_kgc")
     if out.suffix and out.suffix not in SYNTAXES and not out.is_dir():
@@ -56,11 +62,12 @@ def export(dataset: Dataset, out: Path, *, force: bool = False) -> Exported:
             f"{dataset.name} has {shares * len(dataset.columns):,} profile values, and the limit "
             f"is {MAX_VALUES:,}. Export it with fewer columns, such as UPFD's `profile` features."
         )
+    dataset, redactions = redactor.redact(dataset)
     with tempfile.TemporaryDirectory() as scratch:
         triples = _materialise(dataset, Path(scratch))
     with atomic(file) as target:
         target.writelines(triples)
-    return Exported(file, len(dataset.items), shares, len(triples))
+    return Exported(file, len(dataset.items), shares, len(triples), dataset.terms, redactions)
 
 
 def _materialise(dataset: Dataset, folder: Path) -> list[bytes]:
@@ -86,44 +93,42 @@ def _materialise(dataset: Dataset, folder: Path) -> list[bytes]:
         return sorted(graph)
 
 
-def _news(dataset: Dataset) -> Rows:
+def _news(dataset: Dataset) -> _Table:
     yield "id", "title", "text", "url", "source", "published", "label", "split"
     for i in dataset.items:
         yield i.id, i.title, i.text, i.url, i.source, _moment(i.published), i.label, i.split
 
 
-def _shares(dataset: Dataset) -> Rows:
+def _shares(dataset: Dataset) -> _Table:
     yield "news_id", "number", "share_id", "time", "parent_number", "user", "bio"
     for item in dataset.items:
-        for n, (share, up) in enumerate(
-            zip(item.shares.records(), item.shares.parent, strict=True)
-        ):
-            parent = "" if up == NEWS else up
-            yield item.id, n, share.id, _moment(share.time), parent, share.user, share.bio
+        parents = ["" if parent == NEWS else parent for parent in item.shares.parent]
+        for n, share in enumerate(item.shares.records()):
+            yield item.id, n, share.id, _moment(share.time), parents[n], share.user, share.bio
 
 
-def _profile(dataset: Dataset) -> Rows:
+def _profile(dataset: Dataset) -> _Table:
     yield "news_id", "number", "column", "value"
     for item in dataset.items:
         for n, values in enumerate(item.shares.profile):
             yield from ((item.id, n, *pair) for pair in _known(dataset.columns, values))
 
 
-def _root_profile(dataset: Dataset) -> Rows:
+def _root_profile(dataset: Dataset) -> _Table:
     yield "news_id", "column", "value"
-    for item in (item for item in dataset.items if item.root_profile):
-        yield from (
-            (item.id, *pair) for pair in _known(dataset.columns, np.array(item.root_profile, "f4"))
-        )
+    for item in dataset.items:
+        if item.root_profile:
+            values = np.array(item.root_profile, np.float32)
+            yield from ((item.id, *pair) for pair in _known(dataset.columns, values))
 
 
-def _terms(dataset: Dataset) -> Rows:
+def _terms(dataset: Dataset) -> _Table:
     yield "shareable", "license", "citation"
     if terms := dataset.terms:
         yield str(terms.shareable).lower(), terms.license, terms.citation
 
 
-def _known(columns: list[str], values: Iterable[float]) -> Rows:
+def _known(columns: list[str], values: Iterable[float]) -> _Table:
     return ((name, value) for name, value in zip(columns, values, strict=True) if value == value)
 
 

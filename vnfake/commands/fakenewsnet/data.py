@@ -6,9 +6,24 @@ from typing import Any
 import click
 
 from vnfake.commands.fakenewsnet.options import data_option
-from vnfake.commands.options import encoding_option, label_value_options
+from vnfake.commands.options import (
+    encoding_option,
+    keep_contacts_option,
+    keep_names_option,
+    label_value_options,
+)
 from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.store import Workspace
+
+# What an export may have done: its count's name, what is counted, and the option that undoes it.
+_REDACTIONS = (
+    ("users_renamed", "User names replaced by pseudonyms", "--keep-names"),
+    ("ids_renamed", "Ids of shares and posts replaced by pseudonyms", "--keep-names"),
+    ("profile_texts_left_out", "Profile texts left out", "--keep-names"),
+    ("addresses_left_out", "Addresses and names of social pages left out", "--keep-names"),
+    ("contacts_masked", "Phone numbers and e-mail addresses masked", "--keep-contacts"),
+    ("texts_withheld", "Texts withheld", "--with-text"),
+)
 
 
 @click.command("import")
@@ -79,28 +94,45 @@ def import_(
 @click.command()
 @click.argument("out", type=click.Path(path_type=Path))
 @data_option
+@keep_names_option
+@keep_contacts_option
+@click.option("--with-text", is_flag=True, help="Include texts whose terms forbid passing them on.")
 @click.option("--force", is_flag=True, help="Replace a file that is already there.")
 @json_option
 @click.pass_obj
-def export(workspace: Workspace, out: Path, data: str | None, force: bool, as_json: bool) -> None:
+def export(
+    workspace: Workspace, out: Path, data: str | None, force: bool, as_json: bool, **rules: bool
+) -> None:
     """Write news, sources, shares and users as an RDF knowledge graph.
 
-    OUT is a .nt or .ttl file, or a folder for graph.nt. The graph holds all the data, feedback,
-    texts and user names included, and import reads it back.
+    OUT is a .nt or .ttl file, or a folder for graph.nt. Accounts get pseudonyms, phone numbers
+    and e-mail addresses are masked, and texts that may not be passed on are withheld. Import
+    reads the graph back.
 
     \b
     Example:
       vnfake fakenewsnet export graph.nt
+      vnfake fakenewsnet export backup.nt --keep-names --keep-contacts --with-text
     """
     from vnfake.fakenewsnet import feedback_store
     from vnfake.fakenewsnet.export import export
+    from vnfake.fakenewsnet.privacy import Redactor
     from vnfake.fakenewsnet.storage import DatasetStore
+    from vnfake.store.pseudonyms import Pseudonyms
 
-    done = export(feedback_store.load(DatasetStore.find(workspace, data)).dataset, out, force=force)
+    dataset = feedback_store.load(DatasetStore.find(workspace, data)).dataset
+    done = export(dataset, out, Redactor(Pseudonyms(workspace), **rules), force=force)
     if as_json:
         echo_json(done)
-    else:
-        echo(
-            f"Wrote {count(done.triples, 'triple')} on {count(done.news, 'item')} and "
-            f"{count(done.shares, 'share')} to {done.file}."
-        )
+        return
+    echo(
+        f"Wrote {count(done.triples, 'triple')} on {count(done.news, 'item')} and "
+        f"{count(done.shares, 'share')} to {done.file}."
+    )
+    for name, what, option in _REDACTIONS:
+        if number := getattr(done.redactions, name):
+            echo(f"{what}: {number:,} ({option} keeps them).")
+    if done.terms and done.terms.license:
+        echo(f"Terms of the data: {done.terms.license}.")
+    elif not done.terms and done.redactions.texts_withheld:
+        echo("The terms of the data are unknown. Import its own files again to record them.")

@@ -1,0 +1,88 @@
+"""What is taken out of a data set before it leaves the machine. Releases follow the same rules."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from vnfake.fakenewsnet.items import Cascade, Dataset, Item
+from vnfake.store.pseudonyms import Pseudonyms
+from vnfake.text.accounts import PLATFORM, is_host, is_social, points_to_account
+from vnfake.text.contacts import mask_contacts
+
+
+@dataclass(frozen=True, slots=True)
+class Redactions:
+    """How many of each thing were replaced or left out."""
+
+    users_renamed: int = 0
+    ids_renamed: int = 0
+    profile_texts_left_out: int = 0
+    addresses_left_out: int = 0
+    contacts_masked: int = 0
+    texts_withheld: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Redactor:
+    """Makes the copy of a data set that may be passed on. Each option lifts one rule."""
+
+    pseudonyms: Pseudonyms
+    keep_names: bool = False
+    keep_contacts: bool = False
+    with_text: bool = False
+
+    def redact(self, dataset: Dataset) -> tuple[Dataset, Redactions]:
+        """The copy, and what was done to it. Unknown terms count as forbidding to pass on."""
+        items, counts = dataset.items, Counter[str]()
+        if not self.with_text and not (dataset.terms and dataset.terms.shareable):
+            counts["texts_withheld"] = sum(bool(item.text) for item in items)
+            items = [replace(item, text="") for item in items]
+        if not self.keep_names:
+            users = {user for item in items for user in item.shares.users}
+            counts["users_renamed"] = len(users - {""})
+            items = [self._without_accounts(item, counts) for item in items]
+        if not self.keep_contacts:
+            items = [_without_contacts(item, counts) for item in items]
+        return replace(dataset, items=items), Redactions(**counts)
+
+    def _without_accounts(self, item: Item, counts: Counter[str]) -> Item:
+        if _source_is_account(item):
+            counts["addresses_left_out"] += 1
+            item = replace(item, source="")
+        if points_to_account(item.url):
+            counts["addresses_left_out"] += 1
+            item = replace(item, url="")
+        if points_to_account(item.id):
+            counts["ids_renamed"] += 1
+            item = replace(item, id=self.pseudonyms.of(item.id, "news"))
+        return replace(item, shares=self._anonymous_shares(item.shares, counts))
+
+    def _anonymous_shares(self, shares: Cascade, counts: Counter[str]) -> Cascade:
+        """A share's id gets a pseudonym too, since the platform shows whose share it is."""
+        counts["ids_renamed"] += sum(map(bool, shares.ids))
+        counts["profile_texts_left_out"] += sum(map(bool, shares.bios))
+        return replace(
+            shares,
+            ids=[id_ and self.pseudonyms.of(id_, "share") for id_ in shares.ids],
+            users=[user and self.pseudonyms.of(user, "user") for user in shares.users],
+            bios=[""] * len(shares),
+        )
+
+
+def _source_is_account(item: Item) -> bool:
+    """Whether the source is the name of a post's page or author, and not of an outlet."""
+    source = item.source
+    if not source or is_host(source):
+        return False
+    on_platform = is_social(f"{item.url} {source}") or bool(PLATFORM.search(source))
+    is_bare_post = not item.title and not item.url
+    return on_platform or is_bare_post or source.startswith("@")
+
+
+def _without_contacts(item: Item, counts: Counter[str]) -> Item:
+    def masked(text: str) -> str:
+        text, found = mask_contacts(text)
+        counts["contacts_masked"] += found
+        return text
+
+    shares = replace(item.shares, bios=[bio and masked(bio) for bio in item.shares.bios])
+    return replace(item, title=masked(item.title), text=masked(item.text), shares=shares)
