@@ -11,6 +11,7 @@
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ import numpy as np
 from vnfake.fakenewsnet import feedback_store, runs
 from vnfake.fakenewsnet.feedback import give_feedback
 from vnfake.fakenewsnet.importing import import_data
+from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.fakenewsnet.train import train
 from vnfake.store import Workspace
@@ -63,11 +65,9 @@ def shortcuts(workspace: Workspace, count: int) -> None:
         DatasetStore(workspace, f"{name}-undated").save(undated)
         seeds(workspace, f"{name}-undated", count)
     late = [i.split == "test" and (i.date or 0) >= 1_451_606_400 for i in dataset.items]
-    test, tools = dataset.subset(np.flatnonzero(late)), runs.tools(workspace)
+    test = dataset.subset(late)
     y = test.classes()
-    called = [
-        trained(workspace, "politifact", s).logits(test, tools).joint > 0 for s in range(count)
-    ]
+    called = [trained(workspace, "politifact", s).decision_function(test) > 0 for s in range(count)]
     recalls = [
         f"{np.mean(np.array(called)[:, y == c] == c):.3f} of {np.sum(y == c)}" for c in (1, 0)
     ]
@@ -78,7 +78,7 @@ def trained(workspace: Workspace, name: str, seed: int = 0):
     file = stored(workspace, name).run_file(f"seed{seed}")
     if not file.exists():
         train(workspace, data=name, seed=seed, name=file.stem)
-    return runs.load(file)[0]
+    return runs.load(file, Runtime.of(workspace))[0]
 
 
 def early(workspace: Workspace, count: int) -> None:
@@ -87,7 +87,7 @@ def early(workspace: Workspace, count: int) -> None:
         items = [item for item in dataset.items if item.split == "validation"]
         for size in (2, 5, 10, 50, 1000):
             cut = replace(dataset, items=[replace(i, shares=i.shares.first(size)) for i in items])
-            _, text, joint = detector.logits(cut, runs.tools(workspace))
+            _, text, joint = detector.log_odds(cut)
             right = [np.mean((logit > 0) == cut.classes()) for logit in (joint, text)]
             print(
                 f"{name}, first {size} shares: graph and text {right[0]:.3f}, text {right[1]:.3f}"
@@ -98,14 +98,13 @@ def feedback(workspace: Workspace, count: int) -> None:
     """Correct ten of the model's mistakes, one call each, in a copy of the workspace."""
     detector, dataset = trained(workspace, "gossipcop"), stored(workspace, "gossipcop").load()
     test = dataset.subset([n for n, item in enumerate(dataset.items) if item.split == "test"])
-    before = (detector.logits(test, runs.tools(workspace)).joint > 0) == test.classes()
+    before = (detector.decision_function(test) > 0) == test.classes()
     wrong = np.random.default_rng(0).choice(np.flatnonzero(~before), 10, replace=False)
     with tempfile.TemporaryDirectory() as folder:
         copy = DatasetStore(Workspace(Path(folder)), "gossipcop")
         copy.save(dataset)
-        runs.save(
-            copy.run_file("run"), *runs.load(stored(workspace, "gossipcop").run_file("seed0"))
-        )
+        copy.run_file("run").parent.mkdir()
+        shutil.copy(stored(workspace, "gossipcop").run_file("seed0"), copy.run_file("run"))
         started = time.process_time()
         kept = [
             give_feedback(copy.workspace, items=[item.id], label=item.label).update.kept
@@ -113,7 +112,7 @@ def feedback(workspace: Workspace, count: int) -> None:
         ]
         seconds = (time.process_time() - started) / len(kept)
         assert len(feedback_store.load(copy).item_flags) == len(kept)
-        logit = runs.load(copy.run_file("run"))[0].logits(test, runs.tools(workspace)).joint
+        logit = runs.load(copy.run_file("run"), Runtime.of(workspace))[0].decision_function(test)
     after = (logit > 0) == test.classes()
     others = [np.delete(right, wrong).mean() for right in (before, after)]
     print(f"{seconds:.1f} CPU seconds a call; {sum(kept)} of {len(kept)} updates kept")

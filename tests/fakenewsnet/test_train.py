@@ -11,6 +11,7 @@ from vnfake.commands.fakenewsnet.learn import ROWS
 from vnfake.fakenewsnet import runs
 from vnfake.fakenewsnet.baselines import MODELS
 from vnfake.fakenewsnet.drift import Period, judge
+from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.splits import copies, split
 from vnfake.training.metrics import METRICS
 
@@ -55,7 +56,9 @@ def test_a_given_split_is_used_and_its_test_labels_change_nothing(fnn, brief, tm
     weights = []
     for name, rows in (("a", news), ("b", flipped)):
         fnn("import", tables(tmp_path / name, rows, shares))
-        weights.append(runs.load(Path(fnn("train", "--device", "cpu")["file"]))[0].pack())
+        weights.append(
+            runs.load(Path(fnn("train", "--device", "cpu")["file"]), Runtime())[0].export_state()
+        )
     np.testing.assert_equal(*weights)
 
 
@@ -98,7 +101,9 @@ def test_transfer(fnn, cli, refused, brief, trained, tmp_path):
     assert done["inherited_features"] > 30
     assert "Drop --model" in refused("train", "--init-from", "town/gatv2", "--model", "paper")
     again = cli("fakenewsnet", "train", "--data", "town", "--init-from", "town", "--seed", 9)
-    assert "Test items with a copy" in again.stdout  # the donor saw this seed's test items
+    assert (
+        "Test items with a copy" in again.stdout
+    )  # the pretrained model saw this seed's test items
 
 
 def test_wide_features_with_the_papers_model(fnn, brief, tmp_path):

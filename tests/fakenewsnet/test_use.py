@@ -9,7 +9,12 @@ import pytest
 from fakenewsnet.made_up import table, tables, world
 
 from vnfake.fakenewsnet import runs, update
+from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.storage import DatasetStore
+
+
+def record_of(run_file):
+    return runs.load(run_file, Runtime())[1]
 
 
 @pytest.fixture
@@ -66,10 +71,10 @@ def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file,
 
     def log_odds():
         item = DatasetStore.find(workspace).load().subset([1])
-        return np.array(runs.load(run_file)[0].logits(item, runs.tools(workspace)))
+        return np.array(runs.load(run_file, Runtime())[0].log_odds(item))
 
     odds = log_odds()
-    tested = runs.load(run_file)[1].test
+    tested = record_of(run_file).test
     before = fnn("predict", "n001", *tested)
     done = fnn("feedback", "n001", "--label", "fake")["update"]
     assert (done["kept"], done["learned"]) == (True, 1)
@@ -78,12 +83,12 @@ def test_a_flag_moves_the_model_and_it_does_not_forget(fnn, workspace, run_file,
     assert after[0]["verdict"] == "fake"
     assert [one["verdict"] for one in after[1:]] == [one["verdict"] for one in before[1:]]
     assert fnn("feedback", "n001", "--label", "none")["item_flags"] == {}
-    assert "n001" not in runs.load(run_file)[1].learned
+    assert "n001" not in record_of(run_file).learned
 
 
 def test_harmful_feedback_is_stored_but_the_model_is_kept(fnn, cli, run_file):
     kept = run_file.read_bytes()
-    fake = [id_ for id_, (label, _) in runs.load(run_file)[1].learned.items() if label == "fake"]
+    fake = [id_ for id_, (label, _) in record_of(run_file).learned.items() if label == "fake"]
     printed = cli("fakenewsnet", "feedback", *fake[3:], "--label", "real").stdout
     assert "Kept the previous model" in printed
     assert run_file.read_bytes() == kept
@@ -92,10 +97,10 @@ def test_harmful_feedback_is_stored_but_the_model_is_kept(fnn, cli, run_file):
 
 
 def test_a_flagged_item_is_never_tested_on(fnn, brief, trained, run_file):
-    id_ = runs.load(run_file)[1].test[0]
+    id_ = record_of(run_file).test[0]
     fnn("feedback", id_, "--label", "real" if int(id_[1:]) % 2 else "fake")
     for _ in ("updated", "trained anew"):
-        record = runs.load(run_file)[1]
+        record = record_of(run_file)
         assert id_ in record.learned
         assert id_ not in record.test + record.validation
         fnn("train")
@@ -113,7 +118,7 @@ def test_a_flagged_source(fnn, trained, run_file):
 
 
 def test_added_shares_count_once(fnn, refused, trained, run_file, tmp_path):
-    id_ = next(iter(runs.load(run_file)[1].learned))
+    id_ = next(iter(record_of(run_file).learned))
     size = fnn("predict", id_)[0]["shares"]
     rows = [{"news_id": id_, "time": 1_600_000_000, "parent_id": "s0", "followers": 5}] * 2
     more = table(tmp_path / "more.csv", rows)

@@ -16,9 +16,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Dataset
-from vnfake.fakenewsnet.models.detector import Detector, fit_text, usable
-from vnfake.fakenewsnet.models.graph_model import Tools
-from vnfake.fakenewsnet.splits import Split
+from vnfake.fakenewsnet.models.base import Runtime
+from vnfake.fakenewsnet.models.detector import Detector
+from vnfake.fakenewsnet.models.graph_model import GraphModel
+from vnfake.fakenewsnet.models.text_model import TextModel
+from vnfake.fakenewsnet.splits import Split, can_train
 from vnfake.models.text_baselines import classify
 
 TEXT = ("naive-bayes", "svm", "logistic", "distilbert", "text")
@@ -46,17 +48,17 @@ log = logging.getLogger(__name__)
 class Benchmark:
     """The labelled items that every chosen model can judge, and what is computed once for them."""
 
-    def __init__(self, dataset: Dataset, models: Sequence[str], tools: Tools) -> None:
+    def __init__(self, dataset: Dataset, models: Sequence[str], runtime: Runtime) -> None:
         """With no ``models``, all that the data allows. ``self.models`` is in the table's order."""
         dataset = dataset.subset(np.flatnonzero(dataset.classes() >= 0))
         if not dataset.items:
             raise VnfakeError(f"{dataset.name} has no labels. Import a table with a label column.")
         has = {
-            "words": np.array([item.has_words for item in dataset.items]),
+            "words": dataset.has_words(),
             "shares": dataset.sizes() > 0,
             "dates": np.array([item.date is not None for item in dataset.items]),
         }
-        present = {need for need, able in has.items() if len(usable(dataset, able))}
+        present = {need for need, able in has.items() if can_train(dataset.classes()[able])}
         for name in models:
             if missing := _needs(name) - present:
                 raise VnfakeError(f"{name} needs {min(missing)}, and {dataset.name} has too few.")
@@ -66,15 +68,15 @@ class Benchmark:
         needs = {need for name in self.models for need in _needs(name)} - {"dates"}
         kept = np.all([np.ones(len(dataset.items), bool), *(has[need] for need in needs)], axis=0)
         self.dataset, self.left_out = dataset.subset(np.flatnonzero(kept)), int((~kept).sum())
-        self.y, self._tools = self.dataset.classes(), tools
-        self._titles = [item.title or item.text[:300] for item in self.dataset.items]
+        self.y, self._runtime = self.dataset.classes(), runtime
+        self._titles = [item.headline for item in self.dataset.items]
         if "distilbert" in self.models:
             try:
                 _ = self._vectors
             except VnfakeError as error:
                 if models:
                     raise
-                if tools.encoder:
+                if runtime.encoder:
                     log.warning("The DistilBERT row is left out. %s", error)
                 self.models.remove("distilbert")
 
@@ -82,20 +84,19 @@ class Benchmark:
         """Each model's name with its score of each test item, above one half for fake."""
         training, test = self.dataset.subset(sides.train), self.dataset.subset(sides.test)
         validation, weight = self.dataset.subset(sides.validation), np.ones(len(sides.train))
-        logits = {}
+        if {"gatv2", "gatv2+text"} & set(self.models):
+            detector = Detector("gatv2", self._runtime, seed)
+            default = detector.fit(training, weight, validation, curves=False).log_odds(test)
         for name in self.models:
-            if name in GRAPH:
-                if (recipe := name.removesuffix("+text")) not in logits:
-                    detector, _ = Detector.fit(
-                        recipe, training, weight, validation, seed, self._tools, curves=False
-                    )
-                    logits[recipe] = detector.logits(test, self._tools)
-                yield name, expit(logits[recipe].graph if name == recipe else logits[recipe].joint)
+            if name.startswith("gatv2"):
+                yield name, expit(default.graph if name == "gatv2" else default.joint)
+            elif name in GRAPH:
+                graph = GraphModel(name, self._runtime, seed)
+                stops_early = graph.recipe.as_published and validation.items
+                graph.fit(training, weight, validation if stops_early else None)
+                yield name, graph.predict_proba(test)[:, 1]
             elif name == "text":
-                yield (
-                    name,
-                    Detector(None, fit_text(training, weight)).logits(test, self._tools).p_fake,
-                )
+                yield name, TextModel().fit(training).predict_proba(test)[:, 1]
             else:
                 yield name, self.simple(name, sides)
 
@@ -119,9 +120,9 @@ class Benchmark:
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        if not self._tools.encoder:
+        if not self._runtime.encoder:
             raise VnfakeError("The DistilBERT row needs an encoder. Drop --encoder none.")
-        return self._tools.encode(self._titles, self._tools.encoder)
+        return self._runtime.encode(self._titles, self._runtime.encoder)
 
     @cached_property
     def _dates(self) -> np.ndarray:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet import feedback_store
 from vnfake.fakenewsnet.baselines import TITLES, Benchmark
+from vnfake.fakenewsnet.models.base import ENCODER, Runtime
 from vnfake.fakenewsnet.splits import copies, split
 from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.progress import track
@@ -16,7 +17,7 @@ from vnfake.training.metrics import Estimate, estimate, estimates, score
 
 
 @dataclass(frozen=True)
-class Row:
+class ModelScores:
     """``f1`` is the fake class's. ``against_date`` is accuracy where the date-only row errs."""
 
     model: str
@@ -36,7 +37,7 @@ class Comparison:
     test_items: int
     overlap: int
     left_out: int
-    rows: list[Row]
+    rows: list[ModelScores]
 
 
 def compare(
@@ -45,11 +46,11 @@ def compare(
     data: str | None = None,
     models: Sequence[str] = (),
     seeds: int = 5,
-    encoder: str | None = runs.ENCODER,
+    encoder: str | None = ENCODER,
     device: str = "auto",
 ) -> Comparison:
     current = feedback_store.load(DatasetStore.find(workspace, data))
-    benchmark = Benchmark(current.dataset, models, runs.tools(workspace, device, encoder))
+    benchmark = Benchmark(current.dataset, models, Runtime.of(workspace, device, encoder))
     groups = copies(benchmark.dataset.items)
     splits = [split(benchmark.dataset, groups, seed, current.item_flags) for seed in range(seeds)]
     scores, against = defaultdict(list), defaultdict(list)
@@ -64,7 +65,9 @@ def compare(
                 for name, right in correct.items():
                     against[name].append(float(np.mean(right[~correct["date"]])))
     rows = [
-        Row(name, TITLES[name], estimates(own), estimate(against[name]) if against else None)
+        ModelScores(
+            name, TITLES[name], estimates(own), estimate(against[name]) if against else None
+        )
         for name, own in scores.items()
     ]
     first = splits[0]

@@ -15,10 +15,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet import feedback_store
 from vnfake.fakenewsnet.baselines import TEXT, TITLES, Benchmark
 from vnfake.fakenewsnet.items import Item
-from vnfake.fakenewsnet.splits import VALIDATION_SHARE, Split, copies, hold_out, require_enough
+from vnfake.fakenewsnet.models.base import ENCODER, Runtime
+from vnfake.fakenewsnet.splits import (
+    VALIDATION_SHARE,
+    Split,
+    can_train,
+    copies,
+    hold_out,
+    require_enough,
+)
 from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.progress import track
 from vnfake.store import Workspace
@@ -70,7 +78,7 @@ def drift(
     until: Sequence[int] = (),
     seeds: int = 3,
     out: Path | None = None,
-    encoder: str | None = runs.ENCODER,
+    encoder: str | None = ENCODER,
     device: str = "auto",
 ) -> Drift:
     """With no ``until``, the last year but one, and the paper's year if it has enough items."""
@@ -82,7 +90,7 @@ def drift(
             f"Drift needs items from two years or more, and {whole.name} has no such dates. "
             "Import shares with times, or news with a published column."
         )
-    benchmark = Benchmark(dated, (), runs.tools(workspace, device, encoder))
+    benchmark = Benchmark(dated, (), Runtime.of(workspace, device, encoder))
     benchmark.models = [n for n in benchmark.models if n in (*TEXT, "gatv2", "gatv2+text")]
     years, groups = (
         np.array(list(map(_year, benchmark.dataset.items))),
@@ -90,7 +98,7 @@ def drift(
     )
     if not until:
         until = np.unique(years)[-2:][:1].tolist()
-        if until[0] > PAPER_YEAR and _can_train(benchmark.y[years <= PAPER_YEAR]):
+        if until[0] > PAPER_YEAR and can_train(benchmark.y[years <= PAPER_YEAR], ENOUGH):
             until = [PAPER_YEAR, *until]
     cuts = [_cut(benchmark, years, groups, year, seeds) for year in sorted(set(until))]
     out = out or store.folder / "drift.png"
@@ -125,10 +133,6 @@ def judge(periods: Sequence[Period]) -> tuple[bool | None, str]:
 
 def _year(item: Item) -> int:
     return datetime.fromtimestamp(item.date or 0, UTC).year
-
-
-def _can_train(y: np.ndarray) -> bool:
-    return np.bincount(y, minlength=2).min() >= ENOUGH
 
 
 def _cut(

@@ -1,4 +1,4 @@
-"""``feedback``: store what a user knows, then teach it to the model without it forgetting."""
+"""``feedback``: store what a user knows, then update the model without it forgetting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,8 +66,10 @@ def give_feedback(
             )
             current = feedback_store.load(store)
             if file:
-                grown = {item.id for item, _ in new}
-                outcome = update(workspace, file, current, {*items}, outlets, grown, device)
+                with_new_shares = {item.id for item, _ in new}
+                outcome = update(
+                    workspace, file, current, {*items}, outlets, with_new_shares, device
+                )
     flags = current.item_flags, current.source_flags
     flagged = len({*items}) + len({*outlets})
     return Feedback(dataset.name, flagged, len(new), outcome, *flags, current.added_shares)
@@ -89,15 +91,11 @@ def _new_shares(path: Path, dataset: Dataset) -> list[tuple[Item, Share]]:
         )
     new = []
     for id_, shares in given.items():
-        placed = [
-            share._replace(
-                profile=feedback_store.in_order(
-                    dict(zip(columns, share.profile, strict=True)), dataset.columns
-                )
-            )
-            for share in shares
-        ]
-        feedback_store.with_shares(by_id[id_], placed, report)
+        placed = []
+        for share in shares:
+            values = dict(zip(columns, share.profile, strict=True))
+            placed.append(share._replace(profile=feedback_store.in_order(values, dataset.columns)))
+        feedback_store.with_shares(by_id[id_], placed, report)  # only to report what is odd
         new += [(by_id[id_], s) for s in new_shares(by_id[id_].shares.records(), placed)]
     log_remarks(report)
     return new

@@ -11,6 +11,7 @@ from vnfake.text.names import name_key
 
 NEWS = -1  # the parent of a share of the news itself
 SIDES = ("train", "validation", "test")
+HEADLINE_LENGTH = 300  # characters
 
 _STORY_LENGTH = 1000  # characters of a text that stand for a missing title
 
@@ -80,6 +81,11 @@ class Item:
         return bool(self.title or self.text)
 
     @property
+    def headline(self) -> str:
+        """The title, else the opening of the text."""
+        return self.title or self.text[:HEADLINE_LENGTH]
+
+    @property
     def story(self) -> str:
         """What copies of an item have in common: the title, else the text, however it is typed."""
         return name_key(self.title or self.text[:_STORY_LENGTH])
@@ -103,6 +109,10 @@ class Dataset:
     columns: list[str] = field(default_factory=list)
     terms: Terms | None = None
 
+    def ids(self) -> list[str]:
+        """The id of each item."""
+        return [item.id for item in self.items]
+
     def classes(self) -> np.ndarray:
         """1 for fake, 0 for real, -1 for no label."""
         return np.array([LABELS.index(i.label) if i.label else -1 for i in self.items], np.int64)
@@ -111,9 +121,15 @@ class Dataset:
         """The number of shares of each item."""
         return np.array([len(item.shares) for item in self.items], np.int64)
 
+    def has_words(self) -> np.ndarray:
+        """Whether each item has a title or a text."""
+        return np.array([item.has_words for item in self.items], bool)
+
     def subset(self, rows: Sequence[int] | np.ndarray) -> Self:
-        """The items at these positions."""
-        return replace(self, items=[self.items[row] for row in rows])
+        """The items at these positions, or where this mask is true."""
+        rows = np.asarray(rows)
+        positions = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return replace(self, items=[self.items[n] for n in positions])
 
     def with_columns(self, columns: list[str]) -> Self:
         """The same items with other profile columns. One that the data lacks is all NaN."""

@@ -12,6 +12,7 @@ from scipy.special import expit
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import feedback_store, readers, runs
 from vnfake.fakenewsnet.items import Dataset, Item
+from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.readers.assembly import source_of
 from vnfake.fakenewsnet.readers.columns import TableOptions
@@ -63,13 +64,13 @@ def predict(
     min_shares: int = 5,
     top: int = 5,
 ) -> list[Prediction]:
-    """``inputs`` are ids of imported items, or paths as ``import`` takes them.
+    """Judge ``inputs``: ids of imported items, or paths as ``import`` takes them.
 
     With none, and no title or text: the unlabelled items or, failing any, the test items.
     """
     store = DatasetStore.find(workspace, data)
     file, current = store.find_run(run), feedback_store.load(store)
-    detector, record = runs.load(file)
+    detector, record = runs.load(file, Runtime.of(workspace, "cpu"))
     log.info("Run %s of %s answers.", file.stem, store.name)
     if record.data != store.version():
         log.warning("The data has changed since this run. `%s` would learn from it.", TRAIN)
@@ -78,33 +79,31 @@ def predict(
     if title or text:
         asked.append(Dataset("", [Item("text", tidy(title), tidy(text), source=source_of(source))]))
     elif not inputs:
-        if not len(rows := np.flatnonzero(current.dataset.classes() < 0)):
+        if not (chosen := current.dataset.classes() < 0).any():
             log.info("Every item has a label, so these are the test items.")
-            rows = np.flatnonzero(np.isin([item.id for item in current.dataset.items], record.test))
-        asked = [current.dataset.subset(rows)]
-    columns = detector.graph.inputs.columns if detector.graph else []
-    dataset = Dataset(
-        "", [item for own in asked for item in own.with_columns(columns).items], columns
-    )
+            chosen = np.isin(current.dataset.ids(), record.test)
+        asked = [current.dataset.subset(chosen)]
+    columns = detector.graph_.features_.columns if detector.graph_ else []
+    items = [item for part in asked for item in part.with_columns(columns).items]
+    dataset = Dataset("", items, columns)
 
-    tools = runs.tools(workspace, "cpu")
     routes = [route(detector, item, min_shares) for item in dataset.items]
     by_graph = np.array([model == "graph" for model, _ in routes], bool)
-    logits, attention = detector.logits(dataset, tools, by_graph).joint, {}
-    if detector.graph and record.model in ("gatv2", "paper") and top and by_graph.any():
+    log_odds, attention = detector.log_odds(dataset, by_graph).joint, {}
+    if detector.graph_ and record.model in ("gatv2", "paper") and top and by_graph.any():
         rows = np.flatnonzero(by_graph)
-        attention = dict(
-            zip(rows, detector.graph.attention(dataset.subset(rows), tools), strict=True)
-        )
+        attention = dict(zip(rows, detector.graph_.attention(dataset.subset(rows)), strict=True))
     flagged = {
-        (i.id, runs.mark(i)): i.label for i in current.dataset.items if i.id in current.item_flags
+        (i.id, runs.story_hash(i)): i.label
+        for i in current.dataset.items
+        if i.id in current.item_flags
     }
     return [
         _prediction(
             item,
-            logits[n],
+            log_odds[n],
             *routes[n],
-            flagged.get((item.id, runs.mark(item))),
+            flagged.get((item.id, runs.story_hash(item))),
             current.flag_of_source(item),
             _sharers(item, attention[n], top) if n in attention else [],
         )
@@ -116,19 +115,19 @@ def route(detector: Detector, item: Item, min_shares: int) -> tuple[str | None, 
     """Which model should judge ``item``, and why."""
     size, began = len(item.shares), item.published or item.date
     shares = f"{size:,} share{'' if size == 1 else 's'}"
-    has_text = detector.text is not None and item.has_words
-    if not detector.graph:
+    has_text = detector.text_ is not None and item.has_words
+    if not detector.graph_:
         why = "the run was trained without shares"
     elif not size:
         why = "no shares"
-    elif lacking := detector.graph.inputs.lacks(item):
+    elif lacking := detector.graph_.features_.lacks(item):
         why = f"its shares lack the {' and '.join(lacking)} that the graph model was trained on"
     elif has_text and size < min_shares:
         why = f"only {shares}"
     elif has_text and began is not None and 0 <= time.time() - began < FRESH_SECONDS:
         why = "just published"
     else:
-        with_words = has_text and not detector.graph.inputs.plain
+        with_words = has_text and detector.adds_text
         return "graph", shares + (", and its words" if with_words else "")
     if has_text:
         return "text", why
@@ -152,24 +151,23 @@ def _asked(dataset: Dataset, inputs: Sequence[str]) -> list[Dataset]:
 
 def _prediction(
     item: Item,
-    logit: float,
+    log_odds: float,
     model: str | None,
     reason: str,
-    own_flag: Label | None,
+    item_flag: Label | None,
     source_flag: Label | None,
     sharers: list[Sharer],
 ) -> Prediction:
     if source_flag:
-        logit = np.nan_to_num(logit) + (
-            SOURCE_LOG_ODDS if source_flag == "fake" else -SOURCE_LOG_ODDS
-        )
+        shift = SOURCE_LOG_ODDS if source_flag == "fake" else -SOURCE_LOG_ODDS
+        log_odds = np.nan_to_num(log_odds) + shift
         reason += f"; its source was flagged {source_flag}"
-    verdict = (
-        "fake" if logit > UNSURE_LOG_ODDS else "real" if logit < -UNSURE_LOG_ODDS else "unsure"
-    )
-    if own_flag:
-        verdict, reason = own_flag, f"{reason}; it was flagged {own_flag}, which decides"
-    p_fake = None if np.isnan(logit) else round(float(expit(logit)), 4)
+    verdict = "unsure"
+    if abs(log_odds) > UNSURE_LOG_ODDS:
+        verdict = "fake" if log_odds > 0 else "real"
+    if item_flag:
+        verdict, reason = item_flag, f"{reason}; it was flagged {item_flag}, which decides"
+    p_fake = None if np.isnan(log_odds) else round(float(expit(log_odds)), 4)
     return Prediction(
         item.id, item.title, verdict, p_fake, model, reason, len(item.shares), sharers
     )

@@ -2,63 +2,53 @@
 
 import hashlib
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 
-from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import Dataset, Item
+from vnfake.fakenewsnet.items import Item
+from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.models.detector import Detector
-from vnfake.fakenewsnet.models.graph_model import Tools
 from vnfake.fakenewsnet.storage import TRAIN
-from vnfake.models.encoder import encode
-from vnfake.store import Label, Workspace, artefact
+from vnfake.store import Label, artefact
 
-ENCODER = "distilbert/distilbert-base-uncased"
+WeightedLabels = dict[str, tuple[Label, float]]  # by the item's id
 
 
 @dataclass(frozen=True)
-class Record:
-    """``learned`` holds the label and weight that each training item had, by its id.
+class TrainingRecord:
+    """What a run learnt from, and what was held out of it.
 
-    ``stories`` marks every item that the weights have seen, in this data set or a donor's.
-    ``data`` marks the import that it was trained on.
+    ``data`` is the version of the data set. ``learned`` holds each training item's label and
+    weight. ``stories`` holds the hash of every story that the weights have seen, in this data set
+    or in a pretrained model's.
     """
 
     model: str
     seed: int
     device: str
     data: str
-    learned: dict[str, tuple[Label, float]]
+    learned: WeightedLabels
     validation: list[str]
     test: list[str]
     stories: list[str]
     updates: int = 0
 
 
-def save(path: Path, detector: Detector, record: Record) -> None:
-    header, arrays = detector.pack()
+def save(path: Path, detector: Detector, record: TrainingRecord) -> None:
+    """Write a run whole, or not at all."""
+    header, arrays = detector.export_state()
     artefact.save(path, {"detector": header, "record": asdict(record)}, arrays)
 
 
-def load(path: Path) -> tuple[Detector, Record]:
+def load(path: Path, runtime: Runtime) -> tuple[Detector, TrainingRecord]:
+    """Read a run, and put its networks where ``runtime`` computes."""
     with artefact.loaded(path, TRAIN) as (header, arrays):
         if "detector" not in header:
             raise VnfakeError(f"{path} is not a model. Name a file that `{TRAIN}` wrote.")
-        return Detector.unpack(header["detector"], arrays), Record(**header["record"])
+        record = TrainingRecord(**header["record"])
+        return Detector(record.model, runtime).load_state(header["detector"], arrays), record
 
 
-def tools(workspace: Workspace, device: str = "auto", encoder: str | None = ENCODER) -> Tools:
-    """Encodings go into the workspace's cache, so each text is encoded once."""
-    chosen = pick_device(device)
-    return Tools(
-        chosen, partial(encode, cache_file=workspace.cache_file, device=chosen.type), encoder
-    )
-
-
-def mark(item: Item) -> str:
+def story_hash(item: Item) -> str:
+    """Identifies an item's story, or its id if it has no words, without holding the words."""
     return hashlib.sha256((item.story or item.id).encode()).hexdigest()[:12]
-
-
-def lessons(dataset: Dataset, weight: list[float]) -> dict[str, tuple[Label, float]]:
-    return {i.id: (i.label, w) for i, w in zip(dataset.items, weight, strict=True) if i.label}

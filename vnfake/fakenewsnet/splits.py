@@ -88,9 +88,15 @@ def hold_out(
     return take(rows, y, groups, quota(y[rows], share), seed)
 
 
+def can_train(y: np.ndarray, fewest: int = FEWEST) -> bool:
+    """Whether each class has enough items among these."""
+    return np.bincount(y, minlength=2).min() >= fewest
+
+
 def require_enough(y: np.ndarray, subject: str) -> None:
-    real, fake = np.bincount(y, minlength=2)
-    if min(real, fake) < FEWEST:
+    """Refuse training classes that are too few. ``subject`` begins the message."""
+    if not can_train(y):
+        real, fake = np.bincount(y, minlength=2)
         raise VnfakeError(
             f"{subject} leaves {fake:,} fake and {real:,} real to train on. Training needs "
             f"{FEWEST} of each, besides those held out. Add labelled items."

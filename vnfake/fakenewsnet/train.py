@@ -9,6 +9,7 @@ from scipy.special import expit
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import feedback_store, runs
 from vnfake.fakenewsnet.items import Dataset
+from vnfake.fakenewsnet.models.base import ENCODER, Runtime
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.models.graph_model import GraphModel
 from vnfake.fakenewsnet.splits import copies, split
@@ -20,7 +21,7 @@ from vnfake.training.metrics import Scores, score
 
 @dataclass(frozen=True)
 class Trained:
-    """``overlap`` counts test items that have a copy among those seen, here or by a donor.
+    """``overlap`` counts test items with a copy among those seen, here or in pretraining.
 
     ``shares_only`` and ``text_only`` score each part on the test items that it can judge.
     """
@@ -51,13 +52,15 @@ def train(
     seed: int = 0,
     name: str | None = None,
     init_from: str | None = None,
-    encoder: str | None = runs.ENCODER,
+    encoder: str | None = ENCODER,
     device: str = "auto",
 ) -> Trained:
-    """``init_from`` is a data set's name, ``NAME/RUN``, or a model's file."""
-    store, tools = DatasetStore.find(workspace, data), runs.tools(workspace, device, encoder)
-    donor, inherited = _donor(workspace, init_from, model) if init_from else (None, [])
-    model = donor.recipe if donor else model or "gatv2"
+    """Train and store a run. ``init_from`` is ``DATA``, ``DATA/RUN`` or a run's file."""
+    store, runtime = DatasetStore.find(workspace, data), Runtime.of(workspace, device, encoder)
+    pretrained, stories = None, set[str]()
+    if init_from:
+        pretrained, stories = _pretrained(workspace, init_from, model, runtime)
+    model = pretrained.name if pretrained else model or "gatv2"
     version, current = store.version(), feedback_store.load(store)
     dataset, groups = current.dataset, copies(current.dataset.items)
     sides = split(dataset, groups, seed, current.item_flags)
@@ -66,60 +69,74 @@ def train(
     assumed = current.assumed(~held_out)
     training = replace(dataset, items=dataset.subset(sides.train).items + assumed)
     weight = np.repeat([1, feedback_store.ASSUMED_WEIGHT], [len(sides.train), len(assumed)])
-    if donor and not training.sizes().any():
+    if pretrained and not training.sizes().any():
         raise VnfakeError(f"{dataset.name} has no shares, so it has no use for --init-from.")
 
-    detector, history = Detector.fit(model, training, weight, validation, seed, tools, donor=donor)
+    detector = Detector(model, runtime, seed, pretrained).fit(training, weight, validation)
 
-    stories = sorted({*inherited, *map(runs.mark, training.items + validation.items)})
-    checked, tested = ([item.id for item in side.items] for side in (validation, test))
-    learned = runs.lessons(training, weight.tolist())
-    record = runs.Record(model, seed, tools.device.type, version, learned, checked, tested, stories)
+    stories.update(map(runs.story_hash, training.items + validation.items))
+    weighted = zip(training.items, weight.tolist(), strict=True)
+    record = runs.TrainingRecord(
+        model=model,
+        seed=seed,
+        device=runtime.device.type,
+        data=version,
+        learned={item.id: (item.label, w) for item, w in weighted if item.label},
+        validation=validation.ids(),
+        test=test.ids(),
+        stories=sorted(stories),
+    )
     file = store.run_file(name or model)
     with store.lock():
         runs.save(file, detector, record)
         mark_latest(file)
+    history = detector.graph_.history_ if detector.graph_ else {}
     curves = file.with_suffix(".png")
     curves.unlink(missing_ok=True)
     if history:
         figures.save(figures.training_curves(history), curves)
 
-    logits = detector.logits(test, tools)
+    log_odds = detector.log_odds(test)
     leaked = np.isin(groups[sides.test], groups[sides.seen])
-    leaked |= np.isin([runs.mark(item) for item in test.items], stories)
-    common = donor and detector.graph and {*donor.inputs.names} & {*detector.graph.inputs.names}
+    leaked |= [runs.story_hash(item) in stories for item in test.items]
+    inherited = None
+    if pretrained and detector.graph_:
+        inherited = len({*pretrained.features_.names} & {*detector.graph_.features_.names})
     return Trained(
         dataset=dataset.name,
         run=file.stem,
-        model=model if detector.graph else "text",
+        model=model if detector.graph_ else "text",
         seed=seed,
-        device=tools.device.type,
+        device=runtime.device.type,
         split="given" if sides.given else "random",
         training_items=len(training.items),
         overlap=int(leaked.sum()),
         epochs=len(history.get("training loss", ())),
-        inherited_features=len(common) if common else None,
-        validation=score(validation.classes(), detector.logits(validation, tools).p_fake),
-        test=score(test.classes(), logits.p_fake),
-        shares_only=_part(test, logits.graph),
-        text_only=_part(test, logits.text),
+        inherited_features=inherited,
+        validation=score(validation.classes(), detector.predict_proba(validation)[:, 1]),
+        test=score(test.classes(), expit(np.nan_to_num(log_odds.joint))),
+        shares_only=_where_judged(test, log_odds.graph),
+        text_only=_where_judged(test, log_odds.text),
         file=file,
         curves=curves if history else None,
     )
 
 
-def _part(test: Dataset, logit: np.ndarray) -> Scores | None:
-    judged = ~np.isnan(logit)
-    return score(test.classes()[judged], expit(logit[judged])) if judged.any() else None
+def _where_judged(test: Dataset, log_odds: np.ndarray) -> Scores | None:
+    judged = ~np.isnan(log_odds)
+    return score(test.classes()[judged], expit(log_odds[judged])) if judged.any() else None
 
 
-def _donor(workspace: Workspace, source: str, model: str | None) -> tuple[GraphModel, list[str]]:
+def _pretrained(
+    workspace: Workspace, source: str, model: str | None, runtime: Runtime
+) -> tuple[GraphModel, set[str]]:
+    """The graph model that ``--init-from`` names, and the hashes of the stories that it saw."""
     if (file := Path(source).expanduser()).suffix != ".npz":
         data, _, run = source.partition("/")
         file = DatasetStore.find(workspace, data).find_run(run or None)
-    detector, record = runs.load(file)
-    if not detector.graph:
+    detector, record = runs.load(file, runtime)
+    if not detector.graph_:
         raise VnfakeError(f"{source} was trained without shares, so it has no network to pass on.")
     if model not in (None, record.model):
         raise VnfakeError(f"{source} is a {record.model} model, not {model}. Drop --model.")
-    return detector.graph, record.stories
+    return detector.graph_, set(record.stories)

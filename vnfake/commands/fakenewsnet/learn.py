@@ -61,9 +61,7 @@ def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
         f"({done.split} split, seed {done.seed}, {done.device}), kept as run {done.run}."
     )
     if done.inherited_features:
-        echo(
-            f"It started from the donor's weights for {count(done.inherited_features, 'feature')}."
-        )
+        echo(f"It started from pretrained weights for {count(done.inherited_features, 'feature')}.")
     sides = {"Validation": done.validation, "Test": done.test}
     if done.shares_only and done.text_only:
         sides |= {"Test, shares only": done.shares_only, "Test, text only": done.text_only}

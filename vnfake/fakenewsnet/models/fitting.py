@@ -1,26 +1,28 @@
-"""Training one network on a forest."""
+"""Training one network on share trees.
+
+A tree to learn from is a ``Data`` with its class ``y`` and its ``weight`` in the loss.
+"""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim.lr_scheduler import OneCycleLR
+from torch_geometric.data import Batch, Data
 
-from vnfake.fakenewsnet.models.forest import Forest
 from vnfake.fakenewsnet.models.networks import Network, Recipe
 from vnfake.models.optimization import History, Readings, optimize
 
-PATIENCE = 10
-
-
-class Examples(NamedTuple):
-    """Trees with their classes and their weights in the loss, all on one device."""
-
-    forest: Forest
-    y: torch.Tensor
-    weight: torch.Tensor
+PATIENCE = 10  # epochs
+WEIGHT_DECAY = 0.01
+WARM_UP = 0.15  # the share of the steps in which the learning rate rises
+FEWEST_STEPS = 10  # in a cycle of the learning rate
+STEPS_PER_EPOCH = 32  # aimed at, within the limits on a batch
+SMALLEST_BATCH, LARGEST_BATCH = 16, 128  # trees
+NODES_AT_ONCE = 16_384  # when scoring
 
 
 @contextmanager
@@ -31,68 +33,77 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def logits(network: Network, forest: Forest) -> torch.Tensor:
-    with torch.no_grad():
-        return torch.cat([network(block) for block in forest.blocks()])
-
-
-def batch_size(recipe: Recipe, trees: int) -> int:
-    return 128 if recipe.plain else min(max(trees // 32, 16), 128)
+def scoring_batches(trees: list[Data], device: torch.device) -> Iterator[Batch]:
+    """All the trees in order, about ``NODES_AT_ONCE`` nodes at a time."""
+    sizes = np.array([tree.num_nodes for tree in trees])
+    batch_of = (np.cumsum(sizes) - sizes) // NODES_AT_ONCE
+    for number in np.unique(batch_of):
+        rows = np.flatnonzero(batch_of == number)
+        yield Batch.from_data_list([trees[row] for row in rows]).to(device)
 
 
 def fit(
-    network: Network, recipe: Recipe, training: Examples, validation: Examples | None
+    network: Network,
+    recipe: Recipe,
+    training: list[Data],
+    validation: list[Data] | None,
+    device: torch.device,
 ) -> History:
-    """The paper's recipe stops early. The others follow one cycle of the learning rate to its end,
+    """Train the network in place, on ``device``, and return its loss and F1 for each epoch.
+
+    The paper's recipe stops early. The others follow one cycle of the learning rate to its end,
     because a few dozen validation items are too few to tell when to stop.
     """
-    size = batch_size(recipe, len(training.y))
-    decay = 0 if recipe.plain else 0.01
-    optimizer = torch.optim.AdamW(network.parameters(), recipe.rate, weight_decay=decay, fused=True)
-    steps = recipe.epochs * math.ceil(len(training.y) / size)
-    cycle = None
-    if not recipe.plain:
-        cycle = torch.optim.lr_scheduler.OneCycleLR(
-            optimizer, recipe.rate, max(steps, 10) + 1, pct_start=0.15
-        )
+    network.to(device)
+    rate, decay = recipe.learning_rate, 0 if recipe.as_published else WEIGHT_DECAY
+    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=decay, fused=True)
+    size, schedule = LARGEST_BATCH, None
+    if not recipe.as_published:
+        size = min(max(len(training) // STEPS_PER_EPOCH, SMALLEST_BATCH), LARGEST_BATCH)
+        steps = recipe.epochs * math.ceil(len(training) / size)
+        schedule = OneCycleLR(optimizer, rate, max(steps, FEWEST_STEPS) + 1, pct_start=WARM_UP)
+    held_out = list(scoring_batches(validation or [], device))
 
-    def batches() -> Iterator[tuple[torch.Tensor, Readings]]:
-        for trees in torch.randperm(len(training.y), device=training.y.device).split(size):
-            yield _judge(network(training.forest[trees]), training.y[trees], training.weight[trees])
-            if cycle:
-                cycle.step()
+    def losses() -> Iterator[tuple[torch.Tensor, Readings]]:
+        for rows in torch.randperm(len(training)).split(size):
+            batch = Batch.from_data_list([training[row] for row in rows.tolist()])
+            yield _loss_and_f1(network, [batch.to(device)])
+            if schedule:
+                schedule.step()
 
     def validate() -> Readings:
-        assert validation
-        loss, readings = _judge(logits(network, validation.forest), validation.y, validation.weight)
+        loss, readings = _loss_and_f1(network, held_out)
         return {"loss": loss.item(), **readings}
 
     return optimize(
         network,
         optimizer,
-        batches,
+        losses,
         recipe.epochs,
         validate=validate if validation else None,
-        patience=PATIENCE if recipe.plain else None,
+        patience=PATIENCE if recipe.as_published else None,
     )
 
 
-def inherit(network: Network, names: list[str], donor: Network, donor_names: list[str]) -> None:
-    """Copy the donor's weights. A feature that the donor never saw keeps its fresh ones."""
-    position = {name: n for n, name in enumerate(donor_names)}
-    mine = [n for n, name in enumerate(names) if name in position]
-    theirs = [position[names[n]] for n in mine]
-    own = network.state_dict()
-    for name, value in donor.state_dict().items():
-        if name in network.READS_FEATURES:
-            own[name][:, mine] = value[:, theirs].to(own[name].device)
+def copy_weights(
+    network: Network, names: list[str], pretrained: Network, pretrained_names: list[str]
+) -> None:
+    """Start from pretrained weights, matching features by name. A new feature keeps its own."""
+    position = {name: n for n, name in enumerate(pretrained_names)}
+    targets = [n for n, name in enumerate(names) if name in position]
+    sources = [position[names[n]] for n in targets]
+    weights = network.state_dict()
+    for name, value in pretrained.state_dict().items():
+        if name in network.INPUT_WEIGHTS:
+            weights[name][:, targets] = value[:, sources].to(weights[name].device)
         else:
-            own[name].copy_(value)
+            weights[name].copy_(value)
 
 
-def _judge(
-    logit: torch.Tensor, y: torch.Tensor, weight: torch.Tensor
-) -> tuple[torch.Tensor, Readings]:
-    called = (logit > 0).float()
+def _loss_and_f1(network: Network, batches: list[Batch]) -> tuple[torch.Tensor, Readings]:
+    logits = torch.cat([network(batch) for batch in batches])
+    y = torch.cat([batch.y for batch in batches])
+    weight = torch.cat([batch.weight for batch in batches])
+    called = (logits > 0).float()
     f1 = 2 * (called @ y) / (called.sum() + y.sum()).clamp(min=1)
-    return binary_cross_entropy_with_logits(logit, y, weight), {"F1": f1.item()}
+    return binary_cross_entropy_with_logits(logits, y, weight), {"F1": f1.item()}

@@ -1,135 +1,138 @@
-"""The networks. Each takes a ``Forest`` and gives one logit of fake for each tree."""
+"""The graph networks. Each takes a batch of share trees and gives one logit of fake for each.
 
-from collections.abc import Callable, Iterator
+In a tree, node 0 is the news, and every link is an edge in both directions.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import torch
 from torch import nn
 from torch.nn.functional import dropout, relu
-from torch_geometric.nn import GCNConv, SAGEConv, global_mean_pool
+from torch_geometric.data import Batch
+from torch_geometric.nn import GATv2Conv, GCNConv, SAGEConv, global_max_pool, global_mean_pool
 
-from vnfake.fakenewsnet.models.attention import FusedGATv2, max_pool
-from vnfake.fakenewsnet.models.forest import Forest
-
-HEADS = (4, 4, 1)
-
-Layer = Callable[[int, int, int], nn.Module]  # from inputs, outputs and heads
+HEADS = (4, 4, 1)  # of the three attention layers
+FEATURE_DROPOUT = 0.25
+READOUT_DROPOUT = 0.3
+ENSEMBLE_TREES = 1000  # networks x training trees; averaging adds nothing beyond this
 
 
 class Network(nn.Module):
-    """``READS_FEATURES`` names the weights that have one column for each input feature."""
+    """``INPUT_WEIGHTS`` names the weights that have one column for each input feature."""
 
-    READS_FEATURES: tuple[str, ...]
+    INPUT_WEIGHTS: tuple[str, ...]
     layers: nn.ModuleList
-
-    def forward(self, forest: Forest) -> torch.Tensor:
-        *_, last = self.states(forest)
-        return self.read_out(forest, last)[:, 0]
-
-    def states(self, forest: Forest) -> Iterator[torch.Tensor]:
-        """What goes into each layer, then what comes out of the last."""
-        raise NotImplementedError
-
-    def read_out(self, forest: Forest, states: torch.Tensor) -> torch.Tensor:
-        raise NotImplementedError
-
-    def attention(self, forest: Forest) -> torch.Tensor:
-        """The weight that each node is given by its neighbours, over all layers and heads."""
-        source, target = forest.edges
-        total = forest.x.new_zeros(len(forest.x))
-        for layer, states in zip(self.layers, self.states(forest), strict=False):
-            assert isinstance(layer, FusedGATv2)
-            weights = layer.attend(states, forest.edges)[1].mean(dim=1)
-            total.index_add_(0, source, weights * (source != target))
-        return total
 
 
 class PaperNetwork(Network):
-    """Three GATv2 layers, then max pooling joined with the root's own features."""
+    """Three GATv2 layers (Brody, Alon and Yahav, 2022), then max pooling joined with the root."""
 
-    READS_FEATURES = ("layers.0.lin_l.weight", "layers.0.lin_r.weight", "root.weight")
+    INPUT_WEIGHTS = ("layers.0.lin_l.weight", "layers.0.lin_r.weight", "root.weight")
 
     def __init__(self, features: int, width: int = 64) -> None:
         super().__init__()
-        sizes = zip((features, width, width), HEADS, strict=True)
-        self.layers = nn.ModuleList(FusedGATv2(inputs, width, heads) for inputs, heads in sizes)
-        self.pooled, self.root = nn.Linear(width, width), nn.Linear(features, width)
+        self.layers = nn.ModuleList(
+            GATv2Conv(inputs, width // heads, heads)
+            for inputs, heads in zip((features, width, width), HEADS, strict=True)
+        )
+        self.pooled = nn.Linear(width, width)
+        self.root = nn.Linear(features, width)
         self.out = nn.Linear(2 * width, 1)
 
-    def states(self, forest: Forest) -> Iterator[torch.Tensor]:
-        yield (states := forest.x)
+    def forward(self, batch: Batch) -> torch.Tensor:
+        hidden = batch.x
         for layer in self.layers:
-            yield (states := layer(states, forest.edges).relu_())
-
-    def read_out(self, forest: Forest, states: torch.Tensor) -> torch.Tensor:
-        pooled = self.pooled(max_pool(states, forest.owner, len(forest)))
-        return self.out(relu(torch.cat([pooled, self.root(forest.x[forest.roots])], dim=1)))
+            hidden = relu(layer(hidden, batch.edge_index))
+        pooled = self.pooled(global_max_pool(hidden, batch.batch))
+        root = self.root(batch.x[batch.ptr[:-1]])
+        return self.out(relu(torch.cat([pooled, root], dim=1))).squeeze(1)
 
 
 class ResidualNetwork(Network):
     """The paper's three layers, changed to learn from a few dozen trees.
 
     Each layer adds to its input, so a share keeps its own features. Mean pooling joins max pooling,
-    which alone mostly measures size. In training, each tree loses a quarter of its feature columns.
+    which alone mostly measures size. In training, each tree loses some of its feature columns.
+    ``layer`` builds one layer from its width and its number of heads.
     """
 
-    READS_FEATURES = ("embed.weight", "root.weight")
+    INPUT_WEIGHTS = ("embed.weight", "root.weight")
 
-    def __init__(self, features: int, layer: Layer = FusedGATv2, width: int = 32) -> None:
+    def __init__(
+        self, features: int, layer: Callable[[int, int], nn.Module], width: int = 32
+    ) -> None:
         super().__init__()
-        self.embed, self.root = nn.Linear(features, width), nn.Linear(features, width)
-        self.layers = nn.ModuleList(layer(width, width, heads) for heads in HEADS)
+        self.embed = nn.Linear(features, width)
+        self.root = nn.Linear(features, width)
+        self.layers = nn.ModuleList(layer(width, heads) for heads in HEADS)
         self.out = nn.Linear(3 * width, 1)
         nn.init.zeros_(self.out.weight)
 
-    def forward(self, forest: Forest) -> torch.Tensor:
+    def forward(self, batch: Batch) -> torch.Tensor:
+        x = batch.x
         if self.training:
-            kept = dropout(forest.x.new_ones(len(forest), forest.x.shape[1]), 0.25)
-            forest = Forest(forest.x * kept.index_select(0, forest.owner), forest.up, forest.sizes)
-        return super().forward(forest)
-
-    def states(self, forest: Forest) -> Iterator[torch.Tensor]:
-        yield (states := self.embed(forest.x).relu_())
+            kept = dropout(x.new_ones(batch.num_graphs, x.shape[1]), FEATURE_DROPOUT)
+            x = x * kept[batch.batch]
+        hidden = relu(self.embed(x))
         for layer in self.layers:
-            yield (states := states + layer(states, forest.edges).relu_())
-
-    def read_out(self, forest: Forest, states: torch.Tensor) -> torch.Tensor:
-        pools = [pool(states, forest.owner, len(forest)) for pool in (max_pool, global_mean_pool)]
-        joined = torch.cat([*pools, relu(self.root(forest.x[forest.roots]))], dim=1)
-        return self.out(dropout(joined, 0.3, self.training))
-
-
-def _gcn(inputs: int, outputs: int, heads: int) -> nn.Module:
-    return GCNConv(inputs, outputs, add_self_loops=False)
+            hidden = hidden + relu(layer(hidden, batch.edge_index))
+        largest = global_max_pool(hidden, batch.batch)
+        mean = global_mean_pool(hidden, batch.batch)
+        root = relu(self.root(x[batch.ptr[:-1]]))
+        joined = dropout(torch.cat([largest, mean, root], dim=1), READOUT_DROPOUT, self.training)
+        return self.out(joined).squeeze(1)
 
 
-class _Sage(SAGEConv):
-    def __init__(self, inputs: int, outputs: int, heads: int) -> None:
-        super().__init__(inputs, outputs)
+@torch.no_grad()
+def attention_received(network: Network, batch: Batch) -> torch.Tensor:
+    """The attention that each node gets from its neighbours, over all layers and heads.
 
-    def forward(self, x: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
-        return super().forward(x, edges[:, : -len(x)])  # it has its own weight for the node itself
+    The network's layers must be ``GATv2Conv``. The result has shape (nodes,).
+    """
+    calls: list[tuple[nn.Module, tuple]] = []
+    hooks = [
+        layer.register_forward_pre_hook(lambda layer, inputs: calls.append((layer, inputs)))
+        for layer in network.layers
+    ]
+    network(batch)
+    for hook in hooks:
+        hook.remove()
+    total = batch.x.new_zeros(batch.num_nodes)
+    for layer, inputs in calls:
+        _, ((source, target), weights) = layer(*inputs, return_attention_weights=True)
+        total.index_add_(0, source, weights.mean(dim=1) * (source != target))
+    return total
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """``plain`` is the paper's way: raw features, no text, unweighted loss and early stopping."""
+    """A network and how it is trained.
+
+    ``as_published`` is the paper's way: raw features, no text, unweighted loss and early stopping.
+    """
 
     build: Callable[[int], Network]
-    plain: bool = False
+    as_published: bool = False
     most_members: int = 5
     epochs: int = 30
-    rate: float = 0.01
+    learning_rate: float = 0.01
 
     def members(self, trees: int) -> int:
-        """Averaging steadies a model of a few dozen trees; at a thousand it adds nothing."""
-        return min(max(1000 // trees, 1), self.most_members)
+        """How many networks to average for this many training trees."""
+        return min(max(ENSEMBLE_TREES // trees, 1), self.most_members)
+
+
+def _residual(layer: Callable[[int, int], nn.Module]) -> Recipe:
+    return Recipe(partial(ResidualNetwork, layer=layer))
 
 
 RECIPES = {
-    "gatv2": Recipe(ResidualNetwork),
-    "gcn": Recipe(partial(ResidualNetwork, layer=_gcn)),
-    "sage": Recipe(partial(ResidualNetwork, layer=_Sage)),
-    "paper": Recipe(PaperNetwork, plain=True, most_members=1, epochs=200, rate=0.005),
+    "gatv2": _residual(lambda width, heads: GATv2Conv(width, width // heads, heads)),
+    "gcn": _residual(lambda width, _: GCNConv(width, width)),
+    "sage": _residual(lambda width, _: SAGEConv(width, width)),
+    "paper": Recipe(
+        PaperNetwork, as_published=True, most_members=1, epochs=200, learning_rate=0.005
+    ),
 }

@@ -17,8 +17,8 @@ WINDOWS = (10, 100, 1_000, 10_000, 100_000)  # how many shares fall within so ma
 NAMES = (*DELAYS, *COUNTS, *(f"within {seconds} s" for seconds in WINDOWS))
 
 
-def describe(item: Item) -> np.ndarray:
-    """Shares x ``NAMES``, each as log(1 + value). NaN where the data does not say."""
+def features(item: Item) -> np.ndarray:
+    """Each value as log(1 + value), of shape (shares, ``NAMES``). NaN where it is unknown."""
     shares = item.shares
     time, parent, size = shares.time, shares.parent, len(shares)
     known = time[~np.isnan(time)]
