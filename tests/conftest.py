@@ -19,6 +19,7 @@ from vnfake.resources import bundled
 from vnfake.store import Workspace
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+CASES = Path(__file__).with_name("cases")  # small model-written inputs
 SAMPLE = bundled("corpus") / "sample.jsonl"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)

@@ -25,7 +25,7 @@ def test_importing_twice_changes_nothing(cli, write, stored):
 
 def test_one_id_with_two_texts_keeps_both_and_says_so(cli, write, stored):
     cli("import", write("a.csv", "id,text\n1,một\n"))
-    assert "both are kept" in cli("import", write("a.csv", "id,text\n1,hai\n")).stdout
+    assert "both are kept" in cli("import", write("b.csv", "id,text\n1,hai\n")).stdout
     assert [article.text for article in stored().values()] == ["một", "hai"]
     assert stored()["1"].text == "một"
 

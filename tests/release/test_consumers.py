@@ -1,6 +1,7 @@
 """Releases, read by the libraries that people will read them with."""
 
 import hashlib
+import importlib
 import json
 
 import networkx as nx
@@ -10,8 +11,8 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from vnfake.commands.export import FORMATS
 from vnfake.graph.graph import Graph, GraphSettings
+from vnfake.release import FORMATS
 from vnfake.release.export import WRITERS
 from vnfake.store import Article
 from vnfake.store.article import content_key
@@ -97,6 +98,8 @@ def test_hugging_face_datasets(release, datasets, tmp_path):
 
 
 def test_croissant(release):
+    # Loading underthesea closes every log handler, and mlcroissant's would take stderr with it.
+    importlib.import_module("underthesea")
     import mlcroissant
 
     dataset = mlcroissant.Dataset(release("parquet") / "croissant.json")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnfake.release import export
-from vnfake.release.contents import assign_splits
+from vnfake.release.splits import assign_splits
 from vnfake.store import Article, Workspace
 
 ONE = [Article(id="a", text="Một tin")]
@@ -83,7 +83,10 @@ def test_no_account_or_path_gets_out(cli, exported, tmp_path):
         "utf-8",
     )
     cli("import", tmp_path / "posts.csv")
-    assert [row["metadata"] for row in exported("--with-text").values()] == ['{"likes": 3}', None]
+    assert [row["metadata"] for row in exported("--keep-column", "likes").values()] == [
+        '{"likes": 3}',
+        None,
+    ]
     assert "bimat" not in everything(tmp_path / "out")
     assert str(tmp_path) not in everything(tmp_path / "out")
 

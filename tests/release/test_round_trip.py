@@ -46,6 +46,7 @@ def test_round_trip(tmp_path_factory, format, batch):
     first, second = Workspace(folder / "first"), Workspace(folder / "second")
     with first.corpus(create=True) as corpus:
         corpus.add(batch, ImportReport(Provenance(key="set", name="set", shareable=False)))
-    export(first, folder / "out", format, with_text=True)
+    columns = ["source", *(name for a in contents(first).values() for name in a.metadata)]
+    export(first, folder / "out", format, with_text=True, keep_columns=columns, keep_contacts=True)
     import_sources(second, [str(folder / "out")])
     assert contents(second) == contents(first)

@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
-from vnfake.commands.output import count, echo, echo_json, json_option
+from vnfake.commands.options import keep_contacts_option, keep_names_option
+from vnfake.commands.output import count, echo, echo_json, json_option, some
+from vnfake.release import FORMATS
 from vnfake.store import Workspace
 
-FORMATS = ("parquet", "jsonl", "csv", "xlsx", "txt", "pyg", "graphml")
+MOST_COLUMNS_SHOWN = 50
 
 
 def _semantic(ctx: click.Context, param: click.Parameter, version: str) -> str:
@@ -29,6 +31,15 @@ def _semantic(ctx: click.Context, param: click.Parameter, version: str) -> str:
 @click.option(
     "--with-text", is_flag=True, help="Include crawled text, and sets with no licence to share."
 )
+@click.option(
+    "--keep-column",
+    "keep_columns",
+    metavar="NAME",
+    multiple=True,
+    help="Publish this imported column. May be repeated.",
+)
+@keep_contacts_option
+@keep_names_option
 @click.option("--name", default="vnfake-corpus", show_default=True, help="The data set's name.")
 @click.option(
     "--version", default="1.0.0", show_default=True, callback=_semantic, help="Its version."
@@ -38,13 +49,14 @@ def _semantic(ctx: click.Context, param: click.Parameter, version: str) -> str:
 def export(workspace: Workspace, out: Path, as_json: bool, **options: Any) -> None:
     """Write the corpus to the folder OUT, as a release that others can load.
 
-    A release has fixed splits, a data card, checksums, and the graph if one is built. It never
-    names a social account. OUT must be new, empty or an unchanged earlier release.
+    A release has fixed splits, a data card, checksums, and the graph if one is built. By default
+    it has none of your tables' other columns, no phone number or e-mail address, and no name of a
+    person who gave a label. OUT must be new, empty or an unchanged earlier release.
 
     \b
     Example:
       vnfake export release --name tin-gia-2024 --version 1.1.0
-      vnfake export sheets --format xlsx --with-text
+      vnfake export sheets --format xlsx --keep-column likes
     """
     from vnfake.release.export import export as write
 
@@ -57,10 +69,21 @@ def export(workspace: Workspace, out: Path, as_json: bool, **options: Any) -> No
     echo("  " + ", ".join(f"{size:,} {split}" for split, size in release.splits.items()))
     if release.moved:
         echo(f"  {release.moved:,} left their data set's own split, to stay with a near-copy")
-    if release.withheld:
+    if columns := release.left_out_columns:
         echo(
-            f"  Text withheld for {count(release.withheld, 'article')}: crawled, or with no "
-            "licence to share. --with-text includes it."
+            f"  Left out {count(len(columns), 'column')}: {some(columns, MOST_COLUMNS_SHOWN)}. "
+            "--keep-column NAME publishes one."
+        )
+    if release.masked:
+        echo(
+            f"  Masked {release.masked:,} phone numbers and e-mail addresses. --keep-contacts "
+            "leaves them."
+        )
+    if release.withheld:
+        vectors = " and mean word vector" if release.graph else ""
+        echo(
+            f"  Text{vectors} withheld for {count(release.withheld, 'article')}: crawled, or with "
+            "no licence to share. --with-text includes it."
         )
     elif release.restricted:
         echo(

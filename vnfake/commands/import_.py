@@ -45,6 +45,14 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--skip-broken", is_flag=True, help="List broken rows and import the others.")
 @click.option("--license", help="The terms of the source, for the data card of a release.")
 @click.option("--citation", help="How to cite the source.")
+@click.option(
+    "--replace", "update", flag_value="replace",
+    help="Withdraw every row that this path had before and now lacks.",
+)  # fmt: skip
+@click.option(
+    "--append", "update", flag_value="append",
+    help="Withdraw nothing. Right after a withdrawal, this undoes it.",
+)  # fmt: skip
 @click.option("--remove", is_flag=True, help="Undo these imports, given by name or path.")
 @click.option("--drop-labels", is_flag=True, help="With --remove: even articles that you labelled.")
 @json_option
@@ -63,6 +71,9 @@ def import_(
     Parquet, compressed or not), a saved .html page, a release, or a folder of any of these or of
     .txt files under fake/ and real/. Usual column names and label words, in English or
     Vietnamese, need no options. If one source fails, nothing is imported.
+
+    A corrected file takes the place of its earlier version. A file of new rows under an old name
+    is added beside the earlier ones.
 
     \b
     Example:
@@ -113,6 +124,16 @@ def echo_import(report: ImportReport) -> None:
     echo(f"{origin.name}: {count(report.added, 'new article')}, {report.known:,} already here")
     if report.updated:
         echo(f"  updated {report.updated:,}: a new label or new details")
+    if report.withdrawn:
+        echo(
+            f"  withdrew {len(report.withdrawn):,}: edited or deleted in this version "
+            f"({some(report.withdrawn)}). Importing it again with --append brings them back."
+        )
+    if report.kept_from_before:
+        echo(
+            f"  kept {count(report.kept_from_before, 'row')} from earlier files of this name. "
+            "--replace withdraws them."
+        )
     for verb, reasons in (
         ("merged", report.merged),
         ("skipped", report.skipped),

@@ -2,15 +2,40 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from vnfake.store import Label
+
+Update = Literal["replace", "append"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportOptions:
-    """``columns`` maps a role (``text``, ``label``...) to the column that has it.
+    """How to read the sources of an import.
 
-    ``ignore_labels`` leaves every article unlabelled, so a 0/1 column needs no explaining.
+    Parameters
+    ----------
+    columns : mapping of str to str
+        From a role (``text``, ``label``, ``id``...) to the name of the column that has it.
+    fake_values, real_values : tuple of str
+        Values of the label column that mean fake and real.
+    ignore_labels, ignore_dates : bool
+        Leave every article unlabelled, or without a date.
+    assume : "real", optional
+        An assumed label for the unlabelled articles.
+    segmented : bool
+        The text is already word-segmented.
+    month_first : bool
+        Read 03/04/2024 as 4 March.
+    encoding : str, optional
+        For text that is not UTF-8, UTF-16 or UTF-32.
+    skip_broken : bool
+        Report broken rows and import the others.
+    license, citation : str, optional
+        The terms of the source, for the data card of a release.
+    update : {"replace", "append"}, optional
+        For a source that was imported before: withdraw every earlier row that it lacks, or none.
+        By default, rows are withdrawn only if the source is a corrected version of them.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -25,3 +50,4 @@ class ImportOptions:
     skip_broken: bool = False
     license: str | None = None
     citation: str | None = None
+    update: Update | None = None

@@ -8,10 +8,11 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.ingest import columns, files, folders, releases
 from vnfake.ingest.articles import NoArticles, TableReader
+from vnfake.ingest.label_sheets import is_label_sheet
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import SUFFIXES, Table, read_tables
 from vnfake.ingest.tables.table import HEAD
-from vnfake.store import Article, ImportReport, Label
+from vnfake.store import Article, ImportReport, Label, Terms
 from vnfake.store.artefact import MANIFEST
 
 MAX_PAGE = 50_000_000  # bytes; a page saved as a single file holds its pictures
@@ -68,8 +69,9 @@ class Reader:
             article = read_page(files.read_bytes(path, MAX_PAGE))
         except VnfakeError as error:
             raise VnfakeError(f"No article was read from {path.name}: {error}") from error
-        self.report.provenance = replace(self.report.provenance, shareable=False)
-        return article
+        publishers = Terms(shareable=False)
+        self.report.provenance = self.report.provenance.under(publishers)
+        return replace(article, terms=(publishers,))
 
     def _is_text(self, path: Path) -> bool:
         """Whether a file is one article's text. Excel gives its tab-separated tables .txt too."""
@@ -97,6 +99,12 @@ class Reader:
                 yield from releases.read(path, table, self.report, self.restore)
                 continue
             try:
+                if self.restore and is_label_sheet(table):
+                    raise NoArticles(
+                        f"{table.name} is a sheet that vnfake wrote. Record its answers with "
+                        f"`vnfake label --from {path}`. If its articles are "
+                        "not in the corpus yet, first import the file that they came from."
+                    )
                 articles = TableReader(table, self.options, self.report)
             except NoArticles as error:
                 if path == root and len(tables) == 1:

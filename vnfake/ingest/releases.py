@@ -13,8 +13,9 @@ from vnfake.ingest import files
 from vnfake.ingest.articles import SPLITS
 from vnfake.ingest.label_values import WORDS, value_key
 from vnfake.ingest.tables import Row, Table, cell_text
-from vnfake.store import Article, ImportReport, Label, Provenance
+from vnfake.store import Article, ImportReport, Label, Terms
 from vnfake.store.artefact import MANIFEST, sha256
+from vnfake.store.article import NAME_SEPARATOR, is_shareable
 from vnfake.store.spreadsheet import GUARD
 
 FORMAT = 1
@@ -83,18 +84,24 @@ def tables(folder: Path, about: dict[str, Any]) -> list[Path]:
 
 
 def is_release_table(table: Table) -> bool:
+    """Whether the table holds the rows of a release."""
     return all(mark in table.columns for mark in MARKS)
 
 
 def read(
     path: Path, table: Table, report: ImportReport, restore: Restore | None
 ) -> Iterator[Article]:
-    """The articles of one of a release's tables, under the terms of the sets that it holds."""
+    """The articles of one of a release's tables, each under the terms of its own sets."""
     about = manifest(path.parent) or manifest(path.parent.parent) or {}
-    for terms in about.get("imports", ()):
-        license_, citation = (cell_text(terms[part]) or None for part in ("license", "citation"))
-        stated = Provenance(key="", name="", license=license_, citation=citation)
-        report.provenance = report.provenance.under(stated)
+    listed = [
+        Terms(
+            name=cell_text(entry.get("name")),
+            license=cell_text(entry["license"]) or None,
+            citation=cell_text(entry["citation"]) or None,
+            shareable=bool(entry.get("shareable", True)),
+        )
+        for entry in about.get("imports", ())
+    ]
     guarded = files.plain_name(path).suffix.lower() in (".csv", ".xlsx")
 
     for row in table.rows():
@@ -111,9 +118,20 @@ def read(
                 report.skip(_WITHHELD, article.id or place)
                 continue
             article = replace(article, title=held.title, text=held.text, segmented=held.segmented)
-        if not _is_true(cells.get("shareable")):
-            report.provenance = replace(report.provenance, shareable=False)
-        yield article
+        own = _terms(cell_text(cells.get("imports")), _is_true(cells.get("shareable")), listed)
+        for terms in own:
+            report.provenance = report.provenance.under(terms)
+        yield replace(article, terms=own)
+
+
+def _terms(names: str, shareable: bool, listed: list[Terms]) -> tuple[Terms, ...]:
+    """The terms of the sets that a row names. A table that left its release has only the names."""
+    around = f"{NAME_SEPARATOR}{{}}{NAME_SEPARATOR}".format
+    own = [terms for terms in listed if around(terms.name) in around(names)]
+    own = own or [Terms(name=name) for name in names.split(NAME_SEPARATOR)]
+    if shareable or not is_shareable(own):
+        return tuple(own)
+    return tuple(replace(terms, shareable=False) for terms in own)
 
 
 def _article(cells: dict[str, Any], place: str) -> Article:
@@ -142,6 +160,7 @@ def _article(cells: dict[str, Any], place: str) -> Article:
         label=label("label") or label("assumed_label"),
         assumed=not label("label") and bool(label("assumed_label")),
         disputed=_is_true(cells.get("disputed")) and not label("label"),
+        label_origin=cell_text(cells.get("label_origin")) or None,
         **details,
     )
 

@@ -11,6 +11,7 @@ from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.reader import Reader
 from vnfake.ingest.releases import Restore
 from vnfake.ingest.tables.table import BrokenRows
+from vnfake.ingest.versions import import_version
 from vnfake.progress import track
 from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
 from vnfake.text.normalize import tidy
@@ -18,10 +19,12 @@ from vnfake.text.normalize import tidy
 __all__ = ["ImportOptions", "import_sources", "open_source", "remove_imports"]
 
 Sources = str | Path | Sequence[str | Path]
+VFND = "vfnd"  # the name and the key of that import
 _DEFAULTS = ImportOptions()
 
 
 def listed(sources: Sources) -> list[str]:
+    """One source or several, as a list."""
     return [str(sources)] if isinstance(sources, str | Path) else list(map(str, sources))
 
 
@@ -30,10 +33,11 @@ def open_source(
 ) -> tuple[Iterator[Article], ImportReport]:
     """The articles of a source, read lazily, and the report that its reader writes to.
 
-    ``restore`` finds the texts that a release withholds; without it, those rows are skipped.
+    ``restore`` is given when the articles are to join a corpus. It finds the texts that a release
+    withholds; without it, those rows are skipped.
     """
     path = Path(source).expanduser()
-    if source == "vfnd" and not path.exists():
+    if source == VFND and not path.exists():
         items = vfnd.download()
     elif source and path.exists():
         items = vfnd.local_files(path) if path.is_dir() else {}
@@ -43,26 +47,48 @@ def open_source(
         raise VnfakeError(f"{source!r} does not exist. Name a file, a folder or `vfnd`.")
 
     if items:
-        report = ImportReport(Provenance(key="vfnd", name="vfnd").under(dataset_terms("vfnd")))
+        provenance = Provenance(key=VFND, name=VFND).under(dataset_terms(VFND))
+    else:
+        provenance = Provenance(key=_key(source), name=tidy(path.resolve().name))
+    license_ = options.license or provenance.license
+    citation = options.citation or provenance.citation
+    report = ImportReport(replace(provenance, license=license_, citation=citation))
+    if items:
         articles = vfnd.read(items, report)
     else:
-        report = ImportReport(Provenance(key=_key(source), name=tidy(path.resolve().name)))
         reader = Reader(options, report, restore)
         articles = reader.folder(path) if path.is_dir() else reader.file(path)
-    return _finished(articles, source, options, report), report
+    return _with_options(articles, source, options, report), report
 
 
 def import_sources(
     workspace: Workspace, sources: Sources, options: ImportOptions = _DEFAULTS
 ) -> list[ImportReport]:
-    """Import every source, or none of them if one fails."""
+    """Add the articles of every source to the corpus, or of none if one source fails.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    sources : path or sequence of paths
+        Tables, text files, saved pages, folders or releases. ``"vfnd"`` downloads VFND.
+    options : ImportOptions, optional
+        How to read them.
+
+    Returns
+    -------
+    list of ImportReport
+        For each source, what was added, merged, skipped and withdrawn.
+    """
     opened = [
         open_source(source, options, lambda *by: corpus.find(*by)) for source in listed(sources)
     ]
     try:
         with workspace.corpus(create=True) as corpus, corpus.transaction():
             for articles, report in opened:
-                corpus.add(_tracked(articles, report.provenance.name), report)
+                # Each folder of VFND is a part of one import, and no version of another folder.
+                is_part = report.provenance.key == VFND
+                update = options.update or ("append" if is_part else None)
+                import_version(corpus, _tracked(articles, report.provenance.name), report, update)
     except BrokenRows as error:
         raise BrokenRows(
             f"{error}\nNothing was imported. --skip-broken imports the other rows."
@@ -73,7 +99,21 @@ def import_sources(
 def remove_imports(
     workspace: Workspace, names: Sequence[str], *, drop_labels: bool = False
 ) -> dict[str, int]:
-    """Undo imports, given by name or path. Returns how many articles went with each."""
+    """Undo imports: delete their labels, and the articles that no other import holds.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    names : sequence of str
+        The imports, each by the name that ``status`` shows or by its path.
+    drop_labels : bool
+        Delete even articles that a person labelled. Without it, those stop the removal.
+
+    Returns
+    -------
+    dict of str to int
+        How many articles went with each import.
+    """
     with workspace.corpus() as corpus, corpus.transaction():
         imports = list(corpus.imports())
         known = {origin.key: origin for origin in imports} | {o.name: o for o in imports}
@@ -90,7 +130,7 @@ def _key(source: str) -> str:
     return str(Path(source).expanduser().resolve()).encode(errors="backslashreplace").decode()
 
 
-def _finished(
+def _with_options(
     articles: Iterator[Article], source: str, options: ImportOptions, report: ImportReport
 ) -> Iterator[Article]:
     """Apply the options that mean the same for every kind of source."""
@@ -106,11 +146,6 @@ def _finished(
         reasons = "".join(f"\n  {why}: {items[0]}" for why, items in report.skipped.items())
         advice = "Skipped:" if reasons else "Name a table with rows, or a folder of texts."
         raise VnfakeError(f"{source} holds no articles. {advice}{reasons}")
-    report.provenance = replace(
-        report.provenance,
-        license=options.license or report.provenance.license,
-        citation=options.citation or report.provenance.citation,
-    )
 
 
 def _tracked(articles: Iterator[Article], name: str) -> Iterator[Article]:

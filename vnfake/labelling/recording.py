@@ -26,7 +26,7 @@ def person(name: str | None = None) -> str:
 def record(workspace: Workspace, id: str, label: Label, *, by: str | None = None) -> Answer:
     """Label one article. This overrides imported labels and settles a dispute."""
     with workspace.corpus() as corpus, corpus.transaction():
-        return enter(corpus, id, label, by)[0]
+        return record_in(corpus, id, label, by)[0]
 
 
 def record_all(
@@ -34,13 +34,14 @@ def record_all(
 ) -> list[Answer]:
     """Record each (id, label): all of them, or none if one is refused."""
     with workspace.corpus() as corpus, corpus.transaction():
-        return [enter(corpus, id_, label, by)[0] for id_, label in labels]
+        return [record_in(corpus, id_, label, by)[0] for id_, label in labels]
 
 
-def enter(corpus: Corpus, id_: str, label: Label, by: str | None) -> tuple[Answer, bool]:
+def record_in(corpus: Corpus, id_: str, label: Label, by: str | None) -> tuple[Answer, bool]:
     """The article's answer, and whether it is new. Saying the same thing twice counts once."""
     if label not in LABELS:
         raise VnfakeError(f"{label!r} is not a label. Use fake or real.")
+    corpus.article(id_)  # refuses one that is unknown or withdrawn
     by = person(by)
     new = (label, by) not in [(answer.label, answer.by) for answer in corpus.answers(id_)[-1:]]
     if new:

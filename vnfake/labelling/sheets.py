@@ -1,25 +1,31 @@
-"""The answers in a spreadsheet.
+"""Reading people's answers from a spreadsheet."""
 
-A spreadsheet turns the id 007 into 7, which may be another article's. So each row also has a
-``key``: a letter, then the article's content hash. Where a row has one, the key decides.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import roles, usual_names
 from vnfake.ingest.label_values import MISSING, UNDECIDED, WORDS, value_key
 from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import cell_text, read_tables
-from vnfake.labelling.recording import enter
+from vnfake.labelling.matching import Matcher, Mention, NoMatch
+from vnfake.labelling.recording import record_in
 from vnfake.store import LABELS, Label, Workspace
 from vnfake.store.answers import Answer
 
-KEY_PREFIX = "k"
+MOST_FAULTS_SHOWN = 20
 
 _PERSON = ("by", "labelled_by", "labeled_by", "người gán nhãn")
+_ROLES = ("id", "title", "text", "label")
+
+
+class _SheetRow(NamedTuple):
+    place: str
+    mention: Mention
+    word: str
+    person: str
 
 
 @dataclass(frozen=True)
@@ -35,35 +41,38 @@ class SheetReport:
 def read_sheet(workspace: Workspace, path: Path, *, by: str | None = None) -> SheetReport:
     """Record a table's answers: all of them, or none if any row is at fault.
 
-    It needs a label column, and an id or key column; every sheet that has them is read. A ``by``
-    cell names the row's person.
+    It needs a label column, and a key, text or id column; every sheet that has them is read. A
+    ``by`` cell names the row's person.
     """
-    cells = list(_rows(path))
+    rows = list(_rows(path))
+    answered = [row for row in rows if value_key(row.word) not in MISSING | UNDECIDED]
     with workspace.corpus() as corpus, corpus.transaction():
-        rows = list(_answers(cells, corpus.keys()))
+        answers = _answers(answered, Matcher(corpus))
         before = corpus.standings()
-        entered = [enter(corpus, id_, label, name or by) for id_, label, name in filter(None, rows)]
-    recorded = [answer for answer, new in entered if new]
+        results = [record_in(corpus, id_, label, person or by) for id_, label, person in answers]
+    recorded = [answer for answer, is_new in results if is_new]
     return SheetReport(
         recorded=recorded,
         changed=[a.id for a in recorded if before[a.id] in LABELS and before[a.id] != a.label],
-        repeated=len(entered) - len(recorded),
-        unanswered=rows.count(None),
+        repeated=len(results) - len(recorded),
+        unanswered=len(rows) - len(answered),
     )
 
 
-def _rows(path: Path) -> Iterator[list[str]]:
-    """Each row's place, then its id, key, label and person as typed."""
-    tables = read_tables(path, (*usual_names("id"), *usual_names("label"), "key"))
+def _rows(path: Path) -> Iterator[_SheetRow]:
+    tables = read_tables(path, ["key", *(name for role in _ROLES for name in usual_names(role))])
     usable = False
     for table in tables:
         found = roles(table, ImportOptions())
-        id_, label = (next(iter(found[role]), None) for role in ("id", "label"))
-        key = table.find("key")
-        if label and (id_ or key):
-            usable, columns = True, (id_, key, label, table.find(*_PERSON))
-            for line, cells in table.rows():
-                yield [table.place(line), *(cell_text(cells.get(c or "")) for c in columns)]
+        found["key"] = [table.find("key") or ""]
+        pointing = [next(iter(found[part]), "") for part in Mention._fields]
+        if not found["label"] or not any(pointing):
+            continue
+        usable, person = True, table.find(*_PERSON) or ""
+        for line, cells in table.rows():
+            mention = Mention(*(cell_text(cells.get(column)) for column in pointing))
+            word = cell_text(cells.get(found["label"][0]))
+            yield _SheetRow(table.place(line), mention, word, cell_text(cells.get(person)))
     if not usable:
         raise VnfakeError(
             f"{path} needs the columns id and label, and has: "
@@ -71,30 +80,28 @@ def _rows(path: Path) -> Iterator[list[str]]:
         )
 
 
-def _answers(
-    rows: list[list[str]], keys: Mapping[str, str]
-) -> Iterator[tuple[str, Label, str] | None]:
-    """Each row's id, label and person, or None where it has no answer."""
-    by_key = {KEY_PREFIX + key: id_ for id_, key in keys.items()}
+def _answers(rows: list[_SheetRow], matcher: Matcher) -> list[tuple[str, Label, str]]:
+    """Each row's article, label and person. Every row at fault is named in one error."""
+    answers, faults = [], []
     given: dict[str, tuple[Label, str]] = {}
-    faults = []
-    for place, typed, key, word, name in rows:
-        id_ = by_key.get(key.lower()) if key else typed
-        label = WORDS.get(value_key(word))
-        fault = None
-        if value_key(word) in MISSING | UNDECIDED:
-            yield None
-        elif label is None:
-            fault = f"{word[:40]!r} is not a label; write fake or real (giả or thật)"
-        elif id_ is None or id_ not in keys:
-            fault = f"no article has the {'key' if key else 'id'} {(key or typed)[:40]!r}"
-        elif given.setdefault(id_, (label, place))[0] != label:
-            fault = f"{given[id_][1]} gives {id_} the other label"
-        else:
-            yield id_, label, name
-        if fault:
-            faults.append(f"  {place}: {fault}")
+    for place, mention, word, person in rows:
+        if not (label := WORDS.get(value_key(word))):
+            advice = "write fake or real (giả or thật)"
+            faults.append(f"{place}: {word[:40]!r} is not a label; {advice}")
+            continue
+        try:
+            id_ = matcher.find(mention)
+        except NoMatch as fault:
+            faults.append(f"{place}: {fault}")
+            continue
+        first_label, first_place = given.setdefault(id_, (label, place))
+        if first_label != label:
+            faults.append(f"{place}: {first_place} gives {id_} the other label")
+        answers.append((id_, label, person))
     if faults:
-        more = [f"  and {len(faults) - 20:,} more"] * (len(faults) > 20)
+        shown = faults[:MOST_FAULTS_SHOWN]
+        if len(faults) > len(shown):
+            shown.append(f"and {len(faults) - len(shown):,} more")
         lead = "Nothing was recorded. Mend these rows, and read the file again:"
-        raise VnfakeError("\n".join([lead, *faults[:20], *more]))
+        raise VnfakeError("\n  ".join([lead, *shown]))
+    return answers

@@ -1,1 +1,3 @@
-"""Releases: the corpus in a form that others can load, cite and check."""
+"""What leaves the machine: data set releases, in several formats, and saved models."""
+
+FORMATS = ("parquet", "jsonl", "csv", "xlsx", "txt", "pyg", "graphml")  # see export.WRITERS

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from vnfake.release.contents import FIELDS, SPLITS, Contents, Row
+from vnfake.release.contents import FIELDS, Contents, Record
+from vnfake.release.splits import SPLITS
 from vnfake.release.tables import parquet_file
 
-MOST = 25  # rows in a table of topics or sources
+MOST_TALLIED = 25  # rows in a table of topics or sources
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$]")
 _FILES = {
@@ -49,13 +50,15 @@ _LOADING = {
 
 
 def summary(about: dict[str, Any]) -> str:
+    """One sentence on the release that the manifest ``about`` describes."""
     labels = about["labels"]
     kinds = ", ".join(f"{size:,} {kind}" for kind, size in labels.items() if size)
     return f"Vietnamese news articles and posts, {about['articles']:,} in all: {kinds}."
 
 
 def card(contents: Contents, about: dict[str, Any], files: list[str]) -> str:
-    rows = contents.rows
+    """The card as Markdown. ``about`` is the manifest, and ``files`` are the release's."""
+    rows = contents.records
     by_split = sorted(_tally(rows, lambda row: row["split"]), key=lambda t: SPLITS.index(t[0]))
     years = sorted(_tally(rows, lambda row: (row["published"] or "")[:4]))
     given = Counter((r["label_origin"], _kind(r)) for r in rows if r["label_origin"])
@@ -67,8 +70,8 @@ def card(contents: Contents, about: dict[str, Any], files: list[str]) -> str:
     counts = ("Articles", "Fake", "Real")
     sections = [
         _front_matter(about),
-        f"# {_text(contents.name)}",
-        f"Version {contents.version}, made with vnfake {about['vnfake']}. {summary(about)}",
+        f"# {_text(about['name'])}",
+        f"Version {about['version']}, made with vnfake {about['vnfake']}. {summary(about)}",
         "In this folder:",
         f"```python\n{_LOADING[about['format']]}\n```",
         "`vnfake import FOLDER` reads it too.",
@@ -85,8 +88,8 @@ def card(contents: Contents, about: dict[str, Any], files: list[str]) -> str:
         "## Licences and citations",
         _table(("Import", "Articles", "Licence", "Cite"), terms),
         _withheld(about),
-        "Columns, addresses and bylines that name a social account are left out. The texts are "
-        "not edited, and may mention people.",
+        "## Personal data",
+        _personal_data(about),
         "## Topics",
         _table(("Topic", *counts), _tally(rows, lambda row: row["category"])),
         "## Sources",
@@ -120,7 +123,7 @@ def _front_matter(about: dict[str, Any]) -> str:
         matter["configs"] += [
             {"config_name": name, "data_files": f"graph/{name}.parquet"}
             for name in ("edges", "nodes", "words")
-            if about["graph"]
+            if about["graph"] and (name != "words" or about["graph"]["words"])
         ]
     lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in matter.items())
     return "\n".join(["---", *lines, "---"])
@@ -142,6 +145,20 @@ def _withheld(about: dict[str, Any]) -> str:
     return "Every article has its text. Each import's terms apply to its articles."
 
 
+def _personal_data(about: dict[str, Any]) -> str:
+    kept = ", ".join(map(_text, about["kept_columns"]))
+    columns = f"these are published, and may name people: {kept}" if kept else "none is published"
+    contacts = "Phone numbers and e-mail addresses were not masked."
+    if about["masked"] is not None:
+        contacts = f"{about['masked']:,} phone numbers and e-mail addresses are masked."
+    labellers = "pseudonyms" if about["pseudonyms"] else "their own names"
+    return (
+        f"Of the sources' other columns, {columns}. Addresses of social accounts are left out. "
+        f"People who gave labels appear under {labellers}. {contacts} The texts are otherwise "
+        "unedited, and may mention people."
+    )
+
+
 def _graph(graph: dict[str, Any] | None) -> list[str]:
     if not graph:
         return []
@@ -149,18 +166,21 @@ def _graph(graph: dict[str, Any] | None) -> list[str]:
     return [
         "## Graph",
         f"Each article's {graph['k']} nearest neighbours, {search}, with {graph['weights']} word "
-        f"weights. The distance is {graph['metric']}.",
+        f"weights. The distance is {graph['metric']}. The words and mean vectors come "
+        "from the published text alone, so the vector of a withheld text is all zeros.",
     ]
 
 
-def _kind(row: Row) -> str:
+def _kind(row: Record) -> str:
     return "disputed" if row["disputed"] else "checked" if row["label"] else "assumed"
 
 
-def _tally(rows: list[Row], key: Callable[[Row], str | None]) -> list[tuple[str, int, int, int]]:
+def _tally(
+    rows: list[Record], key: Callable[[Record], str | None]
+) -> list[tuple[str, int, int, int]]:
     """Articles, fake and real for the commonest values of ``key``, and for all others together."""
     values = [key(row) or "(not given)" for row in rows]
-    common = dict(Counter(values).most_common(MOST))
+    common = dict(Counter(values).most_common(MOST_TALLIED))
     values = [value if value in common else "(others)" for value in values]
     labelled = Counter(zip(values, (row["label"] for row in rows), strict=True))
     return [

@@ -1,145 +1,183 @@
-"""What a release holds, whatever its format: one row for each article, and the graph."""
+"""What a release holds, whatever its format: one record for each article, and the graph."""
 
 import json
 import logging
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph
 from vnfake.graph.state import graph_state
 from vnfake.ingest.near_copies import near_copy_groups
-from vnfake.release.privacy import anonymous
-from vnfake.store import Article, Provenance, Workspace
+from vnfake.release.privacy import Redactor, columns_named, with_distinct_ids
+from vnfake.release.splits import SPLITS, assign_splits
+from vnfake.release.words import published_graph
+from vnfake.store import Article, Terms, Workspace
+from vnfake.store.article import NAME_SEPARATOR, content_key
 from vnfake.store.origins import Origin
-from vnfake.training.splits import TEST_SHARE, classes, quota, take
-
-VALIDATION_SHARE = 0.1
-SPLITS = ("train", "validation", "test", "assumed", "unlabelled")
+from vnfake.store.pseudonyms import Pseudonyms
 
 FIELDS: dict[str, tuple[type, str]] = {
     "id": (str, "The article's identifier, unique in this release."),
     "title": (str, "Its title, if it has one."),
     "text": (str, "Its body; null where withheld."),
     "url": (str, "Where it was published; null where unknown or where it names a social account."),
-    "source": (str, "The outlet or platform."),
+    "source": (str, "The site or platform."),
     "published": (str, "When it was published, in ISO 8601."),
     "label": (str, "fake or real, from a check. Never an assumption or a prediction."),
-    "assumed_label": (str, "A label taken from the outlet's standing, unchecked. Not for testing."),
+    "assumed_label": (str, "A label taken from the outlet alone, unchecked. Not for testing."),
     "disputed": (bool, "Its sources label it both fake and real, so it has no label."),
-    "label_origin": (str, "The imports or the person that gave the label."),
+    "label_origin": (str, "The imports that gave the label, or the person's pseudonym."),
     "split": (str, f"One of {', '.join(SPLITS)}."),
     "group": (int, "A number that an article shares with its near-copies."),
-    "author": (str, "The byline; null for social posts."),
+    "author": (str, "The byline on a news site's page; else null."),
     "category": (str, "Its topic, as the source names it."),
     "segmented": (bool, "The text is word-segmented, with _ between a word's syllables."),
-    "imports": (str, "The imports in which it was found."),
+    "imports": (str, "The imports in which it was found. Their terms apply to it."),
     "shareable": (bool, "False if it was crawled, or is from a set with no licence to share it."),
     "text_withheld": (bool, "Its text and metadata are left out, because it is not shareable."),
     "content_hash": (str, "A hash of title and body that exact copies share."),
-    "metadata": (
-        str,
-        "The source's other columns as a JSON object, less any that name an account.",
-    ),
+    "metadata": (str, "The imported columns that the publisher chose to keep, as a JSON object."),
 }
 
-Row = dict[str, Any]
+Record = dict[str, Any]  # an article's ``FIELDS``
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Disclosure:
+    """What the user asked to publish, beyond the default. ``export`` explains each."""
+
+    with_text: bool
+    keep_columns: Sequence[str]
+    keep_contacts: bool
+    keep_names: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Contents:
-    """``rows`` have the ``FIELDS``, in the order of the graph's nodes.
+    """``records`` are in the order of the graph's nodes. ``imports`` counts each set's articles.
 
     ``moved`` counts articles taken off their data set's own side to stay with a near-copy.
     """
 
-    name: str
-    version: str
-    rows: list[Row]
-    imports: dict[Provenance, int]
+    records: list[Record]
+    imports: dict[Terms, int]
     graph: Graph | None
     moved: int
+    masked: int
+    kept_columns: list[str]
+    left_out_columns: list[str]
 
 
-def gather(workspace: Workspace, name: str, version: str, with_text: bool) -> Contents:
+def gather(workspace: Workspace, asked: Disclosure) -> Contents:
+    """Read the corpus and its graph, and take out all that is not to be published."""
     with workspace.corpus() as corpus, corpus.snapshot():
-        articles = list(corpus.articles())
-        origins, imports = corpus.origins(), corpus.imports()
-    groups = near_copy_groups(workspace, articles)
-    splits = assign_splits(articles, groups)
-    rows = [
-        _row(article, origins[article.id], with_text) | {"split": split, "group": group}
-        for article, split, group in zip(articles, splits, groups.tolist(), strict=True)
-    ]
-    moved = sum(
-        bool(article.split and article.checked_label) and article.split != split
-        for article, split in zip(articles, splits, strict=True)
+        stored, by_id = list(corpus.articles()), corpus.origins()
+    origins = [by_id[article.id] for article in stored]
+    kept_columns = columns_named(asked.keep_columns, stored)
+    redactor = Redactor(kept_columns, keep_contacts=asked.keep_contacts)
+    published = [origin.shareable or asked.with_text for origin in origins]
+    shown = with_distinct_ids(
+        [
+            redactor.redact(article, origin, with_body=with_body)
+            for article, origin, with_body in zip(stored, origins, published, strict=True)
+        ]
     )
-    return Contents(name, version, rows, imports, _graph(workspace, articles), moved)
+    texts = [a.content if with_body else "" for a, with_body in zip(shown, published, strict=True)]
+    keys = [
+        content_key(text) if text and text != article.content else origin.key
+        for text, article, origin in zip(texts, stored, origins, strict=True)
+    ]
+    groups = _joined_by_key(near_copy_groups(workspace, stored), keys)
+    splits = assign_splits(stored, groups)
 
-
-def assign_splits(articles: list[Article], groups: np.ndarray) -> list[str]:
-    """The split of each article. The checked articles of one group share theirs.
-
-    A data set's own sides stand, but a group that it divides goes whole to the side nearest
-    test. The other checked articles are drawn as ``vnfake train --seed 0`` draws its test set.
-    """
-    y = classes(articles)
-    sides: defaultdict[int, int] = defaultdict(int)
-    for n in np.flatnonzero(y >= 0):
-        if (own := articles[n].split) in SPLITS:
-            sides[groups[n]] = max(sides[groups[n]], SPLITS.index(own))
-    if SPLITS.index("test") not in sides.values():  # with no test side, it is not a split
-        sides.clear()
-    free = np.where(np.isin(groups, list(sides)), -1, y)
-    for seed, (side, share) in enumerate((("test", TEST_SHARE), ("validation", VALIDATION_SHARE))):
-        rows = np.flatnonzero((y >= 0) & ~np.isin(groups, list(sides)))
-        # A class's only article must train, so the quota's floor of one does not apply to it.
-        wanted = np.minimum(
-            quota(free, share), np.maximum(np.bincount(y[rows], minlength=2) - 1, 0)
+    sizes = Counter(terms for origin in origins for terms in origin.terms)
+    names = _distinct_names(list(sizes))
+    pseudonyms = None if asked.keep_names else Pseudonyms(workspace)
+    numbers: dict[int, int] = {}  # in order of appearance, since the groups' own follow the texts
+    records = [
+        _record(article, origin, with_body)
+        | {
+            "label_origin": _label_origin(origin, pseudonyms),
+            "split": split,
+            "group": numbers.setdefault(group, len(numbers)),
+            "imports": NAME_SEPARATOR.join(names[terms] for terms in origin.terms),
+            "content_hash": key,
+        }
+        for article, origin, with_body, split, group, key in zip(
+            shown, origins, published, splits, groups.tolist(), keys, strict=True
         )
-        chosen = take(rows, y, groups, wanted, seed)
-        sides.update(dict.fromkeys(groups[chosen].tolist(), SPLITS.index(side)))
+    ]
+    graph = _fresh_graph(workspace, stored)
+    return Contents(
+        records=records,
+        imports={replace(terms, name=names[terms]): size for terms, size in sizes.items()},
+        graph=graph and published_graph(graph, [article.content for article in stored], texts),
+        moved=sum(
+            bool(article.split and article.checked_label) and article.split != split
+            for article, split in zip(stored, splits, strict=True)
+        ),
+        masked=redactor.contacts,
+        kept_columns=sorted(kept_columns),
+        left_out_columns=sorted(redactor.left_out),
+    )
 
-    def split(article: Article, side: str) -> str:
-        if article.checked_label:
-            return side
-        return "assumed" if article.assumed and side == "train" else "unlabelled"
 
-    return [split(a, SPLITS[sides.get(g, 0)]) for a, g in zip(articles, groups, strict=True)]
-
-
-def _row(stored: Article, origin: Origin, with_text: bool) -> Row:
-    article = anonymous(stored)
-    withheld = not (origin.shareable or with_text)
+def _record(article: Article, origin: Origin, with_body: bool) -> Record:
     metadata = json.dumps(article.metadata, ensure_ascii=False, sort_keys=True)
     return dict.fromkeys(FIELDS) | {
         "id": article.id,
         "title": article.title or None,
-        "text": None if withheld else article.text,
+        "text": article.text if with_body else None,
         "url": article.url,
         "source": article.source,
         "published": article.published,
         "label": article.checked_label,
         "assumed_label": article.label if article.assumed else None,
         "disputed": article.disputed,
-        "label_origin": "; ".join(origin.labelled_by) or None,
-        "author": None if origin.posted else article.author,
+        "author": article.author,
         "category": article.category,
         "segmented": article.segmented,
-        "imports": "; ".join(origin.imports),
         "shareable": origin.shareable,
-        "text_withheld": withheld,
-        "content_hash": origin.key,
-        "metadata": metadata if article.metadata and not withheld else None,
+        "text_withheld": not with_body,
+        "metadata": metadata if article.metadata else None,
     }
 
 
-def _graph(workspace: Workspace, articles: list[Article]) -> Graph | None:
+def _label_origin(origin: Origin, pseudonyms: Pseudonyms | None) -> str | None:
+    names = (
+        pseudonyms.of(name, "labeller") if pseudonyms and name in origin.people else name
+        for name in origin.labelled_by
+    )
+    return NAME_SEPARATOR.join(names) or None
+
+
+def _distinct_names(sets: list[Terms]) -> dict[Terms, str]:
+    """A name for each set. Two of one name differ in their terms, so the later gets a number."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for terms in sets:
+        seen[terms.name] += 1
+        names[terms] = terms.name if seen[terms.name] == 1 else f"{terms.name} ({seen[terms.name]})"
+    return names
+
+
+def _joined_by_key(groups: np.ndarray, keys: list[str]) -> np.ndarray:
+    """Join the groups of texts that masking made equal, which no split may divide either."""
+    first: dict[str, int] = {}
+    twins = [first.setdefault(key, group) for key, group in zip(keys, groups, strict=True)]
+    links = coo_matrix((np.ones(len(groups)), (groups, twins)), shape=(len(groups),) * 2)
+    return connected_components(links, directed=False)[1][groups]
+
+
+def _fresh_graph(workspace: Workspace, articles: list[Article]) -> Graph | None:
     state = graph_state(workspace)
     if state != "fresh":
         if state != "missing":

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,15 @@ from vnfake.graph.graph import METRIC, load_graph
 from vnfake.ingest.releases import CHECKSUMS, FORMAT
 from vnfake.release import graphs, tables
 from vnfake.release.card import card
-from vnfake.release.contents import SPLITS, Contents, gather
+from vnfake.release.contents import Contents, Disclosure, gather
 from vnfake.release.croissant import croissant
 from vnfake.release.folder import file_names, replacing, require_free
+from vnfake.release.splits import SPLITS
 from vnfake.store import Workspace
 from vnfake.store.artefact import MANIFEST
 
-# For each format, the writer of its articles and that of its graph.
+# To add a format, list it here and in vnfake.release.FORMATS. Each has a writer of its articles
+# and a writer of its graph.
 WRITERS = {
     "parquet": (tables.write_parquet, graphs.write_parquet),
     "jsonl": (tables.write_jsonl, graphs.write_parquet),
@@ -33,7 +36,8 @@ WRITERS = {
 class Release:
     """``restricted`` articles have no licence to be shared; ``withheld`` of them lack their text.
 
-    ``restorable`` counts the withheld ones that have an address to be crawled from.
+    ``restorable`` counts the withheld ones that have an address to be crawled from. ``masked``
+    counts phone numbers and e-mail addresses.
     """
 
     path: Path
@@ -44,6 +48,8 @@ class Release:
     restricted: int
     withheld: int
     restorable: int
+    masked: int
+    left_out_columns: list[str]
     graph: dict[str, Any] | None
 
 
@@ -53,22 +59,64 @@ def export(
     format: str = "parquet",
     *,
     with_text: bool = False,
+    keep_columns: Sequence[str] = (),
+    keep_contacts: bool = False,
+    keep_names: bool = False,
     name: str = "vnfake-corpus",
     version: str = "1.0.0",
 ) -> Release:
-    """Write the corpus to the folder ``out``, with its graph if that is up to date."""
+    """Write the corpus as a release that others can load, with its graph if that is up to date.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    out : path
+        A folder that is new, empty, or an earlier release that nobody has changed.
+    format : {"parquet", "jsonl", "csv", "xlsx", "txt", "pyg", "graphml"}
+    with_text : bool
+        Include crawled text, and that of sets with no licence to share it.
+    keep_columns : sequence of str
+        The imported columns to publish. ``author`` and ``source`` count as such.
+    keep_contacts : bool
+        Leave phone numbers and e-mail addresses unmasked.
+    keep_names : bool
+        Name the people who gave labels, in place of their pseudonyms.
+    name, version : str
+        The data set's name and version.
+
+    Returns
+    -------
+    Release
+        What was written, and what was left out.
+    """
+    if format not in WRITERS:
+        raise ValueError(f"format must be one of {', '.join(WRITERS)}, not {format!r}")
     out = Path(out)
     require_free(out)
     write_rows, write_graph = WRITERS[format]
     if write_graph is not graphs.write_parquet:
         load_graph(workspace)  # these formats are the graph, so its absence is an error
-    contents = gather(workspace, name, version, with_text)
-    urls = [row["url"] for row in contents.rows if row["text_withheld"] and row["url"]]
+    asked = Disclosure(
+        with_text=with_text,
+        keep_columns=[keep_columns] if isinstance(keep_columns, str) else keep_columns,
+        keep_contacts=keep_contacts,
+        keep_names=keep_names,
+    )
+    contents = gather(workspace, asked)
+    urls = [row["url"] for row in contents.records if row["text_withheld"] and row["url"]]
 
     with replacing(out) as draft:
-        about = _manifest(contents, format, write_rows(draft, contents.rows))
+        about: dict[str, Any] = {
+            "vnfake_release": FORMAT,
+            "vnfake": __version__,
+            "name": name,
+            "version": version,
+            "format": format,
+            "tables": write_rows(draft, contents.records),
+            **_described(contents, asked),
+        }
         if contents.graph:
-            write_graph(draft, contents.graph, contents.rows)
+            write_graph(draft, contents.graph, contents.records)
         if urls:
             (draft / "urls.txt").write_bytes("".join(f"{url}\n" for url in urls).encode())
         if format == "parquet":
@@ -76,12 +124,24 @@ def export(
         _write_json(draft / MANIFEST, about)
         readme = card(contents, about, [*file_names(draft), CHECKSUMS])
         (draft / "README.md").write_bytes(readme.encode())
-    shown = ("format", "articles", "splits", "restricted", "withheld", "graph")
-    return Release(out, moved=contents.moved, restorable=len(urls), **{n: about[n] for n in shown})
+    return Release(
+        path=out,
+        format=format,
+        articles=about["articles"],
+        splits=about["splits"],
+        moved=contents.moved,
+        restricted=about["restricted"],
+        withheld=about["withheld"],
+        restorable=len(urls),
+        masked=contents.masked,
+        left_out_columns=contents.left_out_columns,
+        graph=about["graph"],
+    )
 
 
-def _manifest(contents: Contents, format: str, written: list[str]) -> dict[str, Any]:
-    rows, graph = contents.rows, contents.graph
+def _described(contents: Contents, asked: Disclosure) -> dict[str, Any]:
+    """The counts and terms for the manifest."""
+    rows, graph = contents.records, contents.graph
     splits = Counter(row["split"] for row in rows)
     labels = Counter(
         row["label"]
@@ -89,28 +149,22 @@ def _manifest(contents: Contents, format: str, written: list[str]) -> dict[str, 
         for row in rows
     )
     return {
-        "vnfake_release": FORMAT,
-        "vnfake": __version__,
-        "name": contents.name,
-        "version": contents.version,
-        "format": format,
-        "tables": written,
         "articles": len(rows),
         "labels": {n: labels[n] for n in ("fake", "real", "assumed", "disputed", "unlabelled")},
         "splits": {split: splits[split] for split in SPLITS if splits[split]},
         "restricted": sum(not row["shareable"] for row in rows),
         "withheld": sum(row["text_withheld"] for row in rows),
-        "imports": [
-            {"name": one.name, "articles": size, "license": one.license, "citation": one.citation}
-            for one, size in contents.imports.items()
-            if size
-        ],
+        "kept_columns": contents.kept_columns,
+        "masked": None if asked.keep_contacts else contents.masked,
+        "pseudonyms": not asked.keep_names,
+        "imports": [asdict(terms) | {"articles": size} for terms, size in contents.imports.items()],
         "graph": graph
         and {
             "k": graph.k,
             "metric": METRIC,
             "weights": graph.settings.weights,
             "exact": graph.settings.exact,
+            "words": len(graph.lexicon.words),
         },
     }
 

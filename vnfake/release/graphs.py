@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from vnfake.graph.graph import Graph
-from vnfake.release.contents import Row
+from vnfake.release.contents import Record
 from vnfake.store import LABELS
 
 _NODE_FIELDS = ("title", "url", "source", "published", "label", "assumed_label", "split", "group")
@@ -17,7 +17,8 @@ def edges(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
     return rows, graph.indices[rows, ranks], ranks + 1, graph.distances[rows, ranks]
 
 
-def write_parquet(folder: Path, graph: Graph, rows: list[Row]) -> None:
+def write_parquet(folder: Path, graph: Graph, rows: list[Record]) -> None:
+    """Three tables: the edges, the mean vector of each article, and the words."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -35,7 +36,11 @@ def write_parquet(folder: Path, graph: Graph, rows: list[Row]) -> None:
             "distance": distance,
         },
         "nodes": {"id": ids, "vector": vectors(lexicon.mean_vectors(graph.counts))},
-        "words": {"word": lexicon.words, "idf": lexicon.idf, "vector": vectors(lexicon.vectors)},
+        "words": {
+            "word": pa.array(lexicon.words, pa.string()),
+            "idf": lexicon.idf,
+            "vector": vectors(lexicon.vectors),
+        },
     }
     (folder / "graph").mkdir()
     for name, columns in tables.items():
@@ -43,7 +48,7 @@ def write_parquet(folder: Path, graph: Graph, rows: list[Row]) -> None:
             pq.write_table(pa.table(columns), file, compression="zstd")
 
 
-def write_pyg(folder: Path, graph: Graph, rows: list[Row]) -> None:
+def write_pyg(folder: Path, graph: Graph, rows: list[Record]) -> None:
     """The tensors of a ``Data`` object, as safetensors: loading a ``.pt`` file would unpickle.
 
     Messages flow along ``edge_index`` from first row to second, so the neighbour comes first.
@@ -65,7 +70,8 @@ def write_pyg(folder: Path, graph: Graph, rows: list[Row]) -> None:
     (folder / "graph.safetensors").write_bytes(packed)
 
 
-def write_graphml(folder: Path, graph: Graph, rows: list[Row]) -> None:
+def write_graphml(folder: Path, graph: Graph, rows: list[Record]) -> None:
+    """A directed graph with each article's details on its node."""
     import networkx as nx
 
     network = nx.DiGraph()

@@ -1,43 +1,179 @@
-"""What is taken out of an article before it leaves the machine."""
+"""What may leave the machine, in a release or a saved model.
 
+Nothing is published for having escaped a list of forbidden things. Each part of an article is
+left out unless a rule here, or the user, lets it through.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
+from tldextract import TLDExtract
+
+from vnfake.errors import VnfakeError
+from vnfake.ingest.columns import usual_names
 from vnfake.store.article import Article, content_key, outlet
-from vnfake.text.accounts import PLATFORM, is_host, is_social, names_account, points_to_account
+from vnfake.store.origins import Origin
+from vnfake.text.accounts import PLATFORM, is_host, is_social, points_to_account
+from vnfake.text.contacts import EMAIL_MASK, PHONE_MASK, holds_contact, mask_contacts
+from vnfake.text.names import name_key, spelling
+
+NAMING_ROLES = ("author", "source")  # these columns of a table often name a person or a page
+
+_DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None)
+_ID_LENGTH = 16
+_HASH_IN_ID = 8  # an id that vnfake made holds at least this much of the content hash
 
 
-def anonymous(article: Article) -> Article:
-    """The article without the columns, addresses, author, source or id that name an account."""
-    url, source, author = article.url or "", article.source or "", article.author or ""
-    from_outlet = any(is_host(place) and not is_social(place) for place in (url, source))
-    is_post = (
-        is_social(f"{outlet(url)} {source}")
-        or bool(PLATFORM.search(source))
-        or (not from_outlet and (not article.title or any(map(names_account, article.metadata))))
+class Redactor:
+    """Gives articles as they may be published, and counts what it took out.
+
+    Attributes
+    ----------
+    contacts : int
+        The phone numbers and e-mail addresses that were masked.
+    left_out : set of str
+        The imported columns that were not published.
+    """
+
+    def __init__(self, keep_columns: Collection[str] = (), *, keep_contacts: bool = False) -> None:
+        self.contacts = 0
+        self.left_out: set[str] = set()
+        self._keep_columns, self._keep_contacts = keep_columns, keep_contacts
+
+    def redact(self, article: Article, origin: Origin, *, with_body: bool) -> Article:
+        """The article as a stranger may see it. Without its body, it has no columns either."""
+        shown = replace(
+            article,
+            title=self._masked(article.title if with_body else own_title(article)),
+            text=self._masked(article.text) if with_body else "",
+            url=self._url(article.url),
+            source=self._source(article, origin),
+            author=self._author(article, origin),
+            category=self._masked(article.category or "") or None,
+            metadata=self._columns(article.metadata) if with_body else {},
+        )
+        return replace(shown, id=self._id(article, origin.key))
+
+    def _masked(self, text: str) -> str:
+        if self._keep_contacts:
+            return text
+        masked, count = mask_contacts(text)
+        self.contacts += count
+        return masked
+
+    def _id(self, article: Article, key: str) -> str:
+        """The id, or a hash of the masked text where the id would give something away.
+
+        A hash of the unmasked text would: few enough phone numbers exist to try them all.
+        """
+        telling = points_to_account(article.id)
+        if not self._keep_contacts:
+            is_hashed = key[:_HASH_IN_ID] in article.id
+            telling |= holds_contact(article.content) if is_hashed else _is_contact(article.id)
+        if not telling:
+            return article.id
+        return content_key(mask_contacts(article.content)[0])[:_ID_LENGTH]
+
+    def _url(self, url: str | None) -> str | None:
+        if not url or not is_host(url) or points_to_account(url):
+            return None
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            return None
+        is_personal = "@" in parts.netloc or holds_contact(unquote(parts.query))
+        return None if is_personal and not self._keep_contacts else url
+
+    def _source(self, article: Article, origin: Origin) -> str | None:
+        """A site or a platform. Any other name may be a page's, a group's or a person's."""
+        source = article.source or ""
+        if not source or "source" in self._keep_columns:
+            return article.source
+        if _is_site(source):
+            return outlet(source)
+        if _is_from_news_site(source, origin):
+            return source
+        if platform := PLATFORM.search(source):
+            return platform[0]
+        self.left_out.add("source")
+        return outlet(article.url) if _is_site(article.url or "") else None
+
+    def _author(self, article: Article, origin: Origin) -> str | None:
+        """A journalist's byline. A table's author may be anybody who wrote a post."""
+        author = article.author
+        if not author or "author" in self._keep_columns:
+            return author
+        if _is_from_news_site(author, origin) and not is_social(f"{article.url} {article.source}"):
+            return self._masked(author)
+        self.left_out.add("author")
+        return None
+
+    def _columns(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
+        self.left_out.update(name for name in metadata if name not in self._keep_columns)
+        return {
+            name: value if _is_contact(str(value)) else self._cell(value)  # asked for by name
+            for name, value in metadata.items()
+            if name in self._keep_columns
+        }
+
+    def _cell(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self._cell(inner) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [self._cell(inner) for inner in value]
+        return self._masked(value) if isinstance(value, str) else value
+
+
+def own_title(article: Article) -> str:
+    """The title, unless it is the whole text or only repeats how the body opens."""
+    title = spelling(article.title)
+    opening = spelling(article.text[: 2 * len(article.title)])
+    return article.title if article.text and not opening.startswith(title) else ""
+
+
+def columns_named(names: Sequence[str], articles: Sequence[Article]) -> set[str]:
+    """The stored columns that a user's ``--keep-column`` names stand for."""
+    stored = {name for article in articles for name in article.metadata}
+    found = set()
+    for name in names:
+        exact = [name] if name in stored else []
+        roles = [role for role in NAMING_ROLES if spelling(name) in usual_names(role)]
+        alike = [column for column in stored if name_key(column) == name_key(name)]
+        if len(exact or roles or alike) != 1:
+            listed = ", ".join(map(repr, [*NAMING_ROLES, *sorted(stored)]))
+            raise VnfakeError(f"--keep-column {name!r} names no one column. Choose from: {listed}.")
+        found.update(exact or roles or alike)
+    return found
+
+
+def with_distinct_ids(articles: Sequence[Article]) -> list[Article]:
+    """Number the ids that masking made equal."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for article in articles:
+        seen[article.id] += 1
+        nth = seen[article.id]
+        distinct.append(article if nth == 1 else replace(article, id=f"{article.id}~{nth}"))
+    return distinct
+
+
+def _is_contact(text: str) -> bool:
+    return mask_contacts(text)[0] in (PHONE_MASK, EMAIL_MASK)
+
+
+@cache
+def _is_site(address: str) -> bool:
+    """Whether it is a host under a real suffix, which ``nguyen.van.an`` is not."""
+    return is_host(address) and bool(_DOMAINS(address).suffix)
+
+
+def _is_from_news_site(name: str, origin: Origin) -> bool:
+    """Whether an author or a source was read from an outlet's page: by a profile, or in VFND."""
+    return any(
+        name in given and (key == "vfnd" or (key.startswith("crawl:") and "." not in key))
+        for key, *given in origin.credits
     )
-    if is_post and not is_host(source):
-        source = platform[0] if (platform := PLATFORM.search(source)) else ""
-    elif is_social(source):
-        source = outlet(source) or ""
-    if is_post or points_to_account(author) or author.startswith("@"):
-        author = ""
-    return replace(
-        article,
-        id=content_key(article.content)[:16] if points_to_account(article.id) else article.id,
-        url=None if points_to_account(url) else article.url,
-        source=source or None,
-        author=author or None,
-        metadata=_scrubbed(article.metadata),
-    )
-
-
-def _scrubbed(value: Any) -> Any:
-    def harmless(inner: Any) -> bool:
-        return not (isinstance(inner, str) and points_to_account(inner))
-
-    if isinstance(value, dict):
-        return {n: _scrubbed(v) for n, v in value.items() if not names_account(n) and harmless(v)}
-    if isinstance(value, list):
-        return [_scrubbed(inner) for inner in value if harmless(inner)]
-    return value

@@ -6,17 +6,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from vnfake.release.contents import FIELDS, SPLITS, Row
+from vnfake.release.contents import FIELDS, Record
+from vnfake.release.splits import SPLITS
 from vnfake.store import spreadsheet
 
+ROW_GROUP = 2000  # articles that are converted to Parquet at once
 MAX_CELL = 32_766  # Excel's limit in UTF-16 units, less one for a guard
 
 
 def parquet_file(split: str) -> str:
+    """Where a split's articles are, under the name that Hugging Face expects."""
     return f"data/{split}-00000-of-00001.parquet"
 
 
-def write_parquet(folder: Path, rows: list[Row]) -> list[str]:
+def write_parquet(folder: Path, rows: list[Record]) -> list[str]:
+    """One Parquet file for each split."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -32,24 +36,27 @@ def write_parquet(folder: Path, rows: list[Row]) -> list[str]:
             (folder / written[-1]).open("wb") as file,
             pq.ParquetWriter(file, schema, compression="zstd") as writer,
         ):
-            for start in range(0, len(chosen), 2000):
-                writer.write_table(pa.Table.from_pylist(chosen[start : start + 2000], schema))
+            for start in range(0, len(chosen), ROW_GROUP):
+                writer.write_table(pa.Table.from_pylist(chosen[start : start + ROW_GROUP], schema))
     return written
 
 
-def write_jsonl(folder: Path, rows: Iterable[Row], name: str = "articles.jsonl") -> list[str]:
+def write_jsonl(folder: Path, rows: Iterable[Record], name: str = "articles.jsonl") -> list[str]:
+    """One JSON object a line."""
     with (folder / name).open("w", encoding="utf-8", newline="") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     return [name]
 
 
-def write_csv(folder: Path, rows: list[Row]) -> list[str]:
+def write_csv(folder: Path, rows: list[Record]) -> list[str]:
+    """One CSV file that a spreadsheet program opens safely."""
     with (folder / "articles.csv").open("wb") as file:
         spreadsheet.write_csv(file, _grid(rows, spreadsheet.FORMULA))
     return ["articles.csv"]
 
 
-def write_xlsx(folder: Path, rows: list[Row]) -> list[str]:
+def write_xlsx(folder: Path, rows: list[Record]) -> list[str]:
+    """One Excel sheet, in which every text is a text cell."""
     settings = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
     with (
         (folder / "articles.xlsx").open("wb") as file,
@@ -70,7 +77,7 @@ def write_xlsx(folder: Path, rows: list[Row]) -> list[str]:
     return ["articles.xlsx"]
 
 
-def write_txt(folder: Path, rows: list[Row]) -> list[str]:
+def write_txt(folder: Path, rows: list[Record]) -> list[str]:
     """A title file and a content file for each article, and an index with all else.
 
     Files are numbered, since an id may not be fit for a file name. A withheld text has none.
@@ -88,7 +95,7 @@ def write_txt(folder: Path, rows: list[Row]) -> list[str]:
     return write_jsonl(folder, index, "index.jsonl")
 
 
-def _grid(rows: list[Row], risky: re.Pattern[str]) -> Iterator[list[Any]]:
+def _grid(rows: list[Record], risky: re.Pattern[str]) -> Iterator[list[Any]]:
     """A header and rows for a spreadsheet. A text too long for a cell goes on in ``text_2``..."""
     spans = {name: max(len(_pieces(row[name])) for row in rows) for name in FIELDS}
     places = [(name, 0) for name in FIELDS]

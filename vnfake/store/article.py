@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 from vnfake.text.normalize import normalize
 
 MAX_CHARACTERS = 1_000_000
+NAME_SEPARATOR = "; "  # between the names in ``Article.label_origin`` and in a release's cells
 
 Label = Literal["real", "fake"]
 LABELS: tuple[Label, Label] = ("real", "fake")  # a label's position is its class number
@@ -94,8 +96,22 @@ class Provenance(Terms):
         )
 
 
+def is_shareable(holders: Sequence[Terms]) -> bool:
+    """Whether a text that all these sets hold may be published by default.
+
+    A restricted text stays so when it turns up in another file, unless that file has a licence.
+    """
+    licensed = any(terms.shareable and terms.license for terms in holders)
+    return licensed or all(terms.shareable for terms in holders)
+
+
 def _both(old: str | None, new: str | None) -> str | None:
     return old if not new or (old and new in old) else f"{old} | {new}" if old else new
+
+
+def unique_id(id_: str, key: str) -> str:
+    """The id of the article with this content ``key``, where another article has ``id_``."""
+    return f"{id_}~{key[:8]}"
 
 
 def content_key(content: str) -> str:

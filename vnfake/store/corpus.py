@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from vnfake.errors import VnfakeError
-from vnfake.store import labels, removal, schema
+from vnfake.store import answers, labels, removal, schema
 from vnfake.store.answers import Answer
 from vnfake.store.article import Article, Label, Provenance, Standing
+from vnfake.store.batches import Batches
 from vnfake.store.database import transaction
 from vnfake.store.intake import DETAILS, Intake
 from vnfake.store.origins import Origin, origins
@@ -34,7 +35,10 @@ class Counts:
 
 
 class Corpus:
-    """A connection to the corpus, for one thread. Use it in a ``with`` block."""
+    """A connection to the corpus, for one thread. Use it in a ``with`` block.
+
+    An article that a corrected file withdrew is kept, and seen only among people's answers.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path, self._opened = path, schema.DATABASE.open(path)
@@ -60,7 +64,10 @@ class Corpus:
             intake = Intake(self._db, report)
             for article in articles:
                 intake.add(article)
-            intake.finish()
+
+    def batches(self, report: ImportReport) -> Batches:
+        """Begin a new batch of the import ``report.provenance``, inside a transaction."""
+        return Batches(self._db, report)
 
     def remove(self, origin: Provenance, *, drop_labels: bool = False) -> int:
         """Undo an import, and return the number of articles that no other import holds."""
@@ -68,26 +75,29 @@ class Corpus:
             return removal.remove(self._db, origin, drop_labels)
 
     def set_label(self, id_: str, label: Label | None, *, by: str) -> None:
-        """Record a person's check, which overrides imported labels. ``None`` withdraws it."""
+        """Record a person's check, which overrides imported labels. ``None`` clears it."""
         with self.transaction():
             event = labels.LabelEvent(label, False, by, labels.now(), None)
             labels.record(self._db, self._seq(id_), event)
 
     def articles(self) -> Iterator[Article]:
         """Every article, in order of arrival. Each detail comes from the first copy that has it."""
-        return self._select("")
+        return self._select("TRUE")
 
     def article(self, id_: str) -> Article:
-        return next(self._select("WHERE seq = ?", self._seq(id_)))
+        """The article with this id."""
+        return next(self._select("seq = ?", self._seq(id_)))
 
     def find(self, key: str, url: str | None = None) -> Article | None:
         """The article with this ``content_key``, else the first that was found at this URL."""
-        by_key = self._select("WHERE key = ?", key)
-        by_url = self._select("WHERE seq = (SELECT min(article) FROM copies WHERE url = ?)", url)
+        by_key = self._select("key = ?", key)
+        first_there = "SELECT min(article) FROM copies WHERE url = ? AND NOT withdrawn"
+        by_url = self._select(f"seq = ({first_there})", url)
         with schema.DATABASE.blamed(self._path):  # a crawl has its own database open too
             return next(by_key, None) or next(by_url, None)
 
     def label_history(self, id_: str) -> list[labels.LabelEvent]:
+        """Every label that the article was given, oldest first."""
         return labels.history(self._db, self._seq(id_))
 
     def origins(self) -> dict[str, Origin]:
@@ -97,7 +107,9 @@ class Corpus:
     def imports(self) -> dict[Provenance, int]:
         """Each import, with the number of articles that it holds."""
         sizes = dict(
-            self._db.execute("SELECT import, count(DISTINCT article) FROM copies GROUP BY import")
+            self._db.execute(
+                "SELECT import, count(DISTINCT article) FROM copies WHERE NOT withdrawn GROUP BY 1"
+            )
         )
         rows = self._db.execute(
             "SELECT id, key, name, license, citation, shareable FROM imports ORDER BY id"
@@ -111,24 +123,27 @@ class Corpus:
         return found
 
     def counts(self) -> Counts:
+        """How many articles there are, of each kind."""
         totals = self._db.execute(
             """SELECT count(*), total(label = 'fake' AND NOT assumed),
                       total(label = 'real' AND NOT assumed), total(assumed), total(disputed),
-                      total(label IS NULL AND NOT disputed) FROM articles"""
+                      total(label IS NULL AND NOT disputed) FROM articles WHERE NOT withdrawn"""
         ).fetchone()
         return Counts(*map(int, totals))
 
     def content_fingerprint(self) -> str:
-        """Changes when an article comes, goes or is marked segmented; not when a label does."""
+        """Changes when an article comes, goes, or is renamed or respelt; not when a label does."""
         return self._fingerprint(
             """SELECT seq || key || iif(seq IN (SELECT article FROM texts WHERE segmented), '_', '')
-               FROM articles ORDER BY seq"""
+                      || iif(revision, '#' || revision, '')
+               FROM articles WHERE NOT withdrawn ORDER BY seq"""
         )
 
     def label_fingerprint(self) -> str:
         """Changes when the label of any article does."""
         return self._fingerprint(
-            "SELECT key || label || assumed FROM articles WHERE label NOT NULL ORDER BY seq"
+            """SELECT key || label || assumed FROM articles
+               WHERE label NOT NULL AND NOT withdrawn ORDER BY seq"""
         )
 
     def standings(self) -> dict[str, Standing]:
@@ -136,52 +151,46 @@ class Corpus:
         return dict(
             self._db.execute(
                 """SELECT id, CASE WHEN disputed THEN 'disputed' WHEN assumed THEN 'assumed'
-                              ELSE coalesce(label, 'unlabelled') END FROM articles ORDER BY seq"""
+                              ELSE coalesce(label, 'unlabelled') END
+                   FROM articles WHERE NOT withdrawn ORDER BY seq"""
             )
         )
 
     def keys(self) -> dict[str, str]:
         """Each article's content hash, by id."""
-        return dict(self._db.execute("SELECT id, key FROM articles"))
+        return dict(self._db.execute("SELECT id, key FROM articles WHERE NOT withdrawn"))
+
+    def row_ids(self) -> list[tuple[str, str]]:
+        """Each id that a row has in its own file, with the id of that row's article."""
+        return self._db.execute(
+            """SELECT ref, articles.id FROM articles JOIN copies ON article = seq
+               WHERE NOT copies.withdrawn"""
+        ).fetchall()
 
     def answers(self, id_: str | None = None) -> list[Answer]:
-        """The answers, for one article or all, that were not undone. Oldest first."""
-        only, values = ("", ()) if id_ is None else ("AND seq = ?", (self._seq(id_),))
-        rows = self._db.execute(
-            f"""SELECT labels.id, articles.id, labels.label, origin, at
-                FROM labels JOIN articles ON seq = article
-                WHERE copy IS NULL {only} ORDER BY labels.id""",
-            values,
-        )
-        standing: dict[str, list[tuple[int, Answer]]] = {}
-        beneath: dict[str, list[tuple[int, Answer]]] = {}
-        for number, *fields in rows:
-            answer = Answer(*fields)
-            if not answer.label:
-                beneath[answer.id] = standing.pop(answer.id, [])[:-1]
-            elif (earlier := beneath.pop(answer.id, None)) and earlier[-1][1] == answer:
-                standing[answer.id] = earlier
-            else:
-                standing.setdefault(answer.id, []).append((number, answer))
-        return [answer for _, answer in sorted(p for stack in standing.values() for p in stack)]
+        """People's answers that were not undone, oldest first, for one article or for all."""
+        return answers.current(self._db, None if id_ is None else self._seq(id_, withdrawn=True))
 
     def take_back(self, id_: str, *, by: str) -> None:
         """Undo the article's latest answer."""
         with self.transaction():
-            earlier = self.answers(id_)[-2:-1]
-            self.set_label(id_, None, by=by)
-            for answer in earlier:
-                event = labels.LabelEvent(answer.label, False, answer.by, answer.at, None)
-                labels.record(self._db, self._seq(id_), event)
+            answers.take_back(self._db, self._seq(id_, withdrawn=True), by)
 
     def _fingerprint(self, query: str) -> str:
         joined = ",".join(value for (value,) in self._db.execute(query))
         return hashlib.sha256(joined.encode()).hexdigest()[:32]
 
-    def _seq(self, id_: str) -> int:
-        row = self._db.execute("SELECT seq FROM articles WHERE id = ?", (id_,)).fetchone()
+    def _seq(self, id_: str, *, withdrawn: bool = False) -> int:
+        """The number of the article with this id. ``withdrawn`` accepts a withdrawn one too."""
+        query = "SELECT seq, withdrawn FROM articles WHERE id = ?"
+        row = self._db.execute(query, (id_,)).fetchone()
         if row is None:
             raise VnfakeError(f"No article has the id {id_!r}. Check its spelling.")
+        if row[1] and not withdrawn:
+            raise VnfakeError(
+                f"The article {id_!r} was withdrawn when its file was corrected. Import a file "
+                "that has it to bring it back."
+            )
         return row[0]
 
     def _select(self, where: str, *values: object) -> Iterator[Article]:
@@ -189,7 +198,8 @@ class Corpus:
             f"""SELECT articles.id, title, text, segmented, label, assumed, disputed,
                        metadata, {", ".join(DETAILS)}
                 FROM articles JOIN texts ON texts.article = seq
-                LEFT JOIN copies ON copies.article = seq {where} ORDER BY seq, copies.id""",
+                JOIN copies ON copies.article = seq
+                WHERE NOT copies.withdrawn AND {where} ORDER BY seq, copies.id""",
             values,
         )
         for _, copies in groupby(rows, itemgetter(0)):

@@ -1,9 +1,9 @@
 """SQLite files with a format version and explicit transactions."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vnfake.errors import NewerFormat, VnfakeError
@@ -27,11 +27,15 @@ class DatabaseFailure(VnfakeError):
 
 @dataclass(frozen=True)
 class Database:
-    """A kind of file. ``schema`` is statements ending in ``;``, and ``remedy`` is for damage."""
+    """A kind of file. ``schema`` is statements ending in ``;``, and ``remedy`` is for damage.
+
+    ``migrations[n]`` holds the statements that turn a file of format n into format n + 1.
+    """
 
     schema: str
     version: int
     remedy: str
+    migrations: Mapping[int, str] = field(default_factory=dict)
 
     @contextmanager
     def open(self, path: Path) -> Iterator[sqlite3.Connection]:
@@ -40,7 +44,9 @@ class Database:
             if not path.exists():
                 self._create(path)
             with _connected(path) as db:
-                (version,) = db.execute("PRAGMA user_version").fetchone()
+                if _version(db) in self.migrations:
+                    self._migrate(db)
+                version = _version(db)
                 if not version:
                     raise sqlite3.DatabaseError("it is empty, or not vnfake's")
                 if version != self.version:
@@ -72,6 +78,13 @@ class Database:
                 )
                 Path(f"{path}-wal").unlink(missing_ok=True)  # the log of a file that was deleted
 
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        with transaction(db):  # another command may have done it while this one waited
+            while (version := _version(db)) in self.migrations:
+                for statement in self.migrations[version].split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version + 1}")
+
     def _explained(self, path: Path, error: sqlite3.DatabaseError) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _BUSY:
@@ -93,6 +106,10 @@ def transaction(db: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[Non
     db.execute(f"BEGIN {mode}")
     with db:
         yield
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
 
 
 def _connected(path: Path) -> closing[sqlite3.Connection]:

@@ -3,27 +3,40 @@
 import json
 import sqlite3
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import lru_cache
+from typing import Any
 
 from vnfake.store import labels
-from vnfake.store.article import MAX_CHARACTERS, Article, Provenance, content_key
+from vnfake.store.article import MAX_CHARACTERS, Article, Provenance, Terms, content_key, unique_id
 from vnfake.store.report import ImportReport
 from vnfake.text.normalize import tidy
 
 DETAILS = ("url", "source", "author", "published", "category", "split")
+ID_TAKEN = "id belongs to another text, so both are kept"
+
 _COLUMNS = ", ".join((*DETAILS, "metadata"))
 _MARKS = ", ".join("?" * (len(DETAILS) + 1))
+_EMPTY = content_key("")
 
 
 class Intake:
-    """Adds articles inside the caller's transaction and tells the report what became of each."""
+    """Adds articles inside the caller's transaction and tells the report what became of each.
 
-    def __init__(self, db: sqlite3.Connection, report: ImportReport) -> None:
-        self._db = db
-        self._report = report
+    With a ``batch`` number, the articles are the whole of a file. A row then takes over the copy
+    that an earlier batch made of the same text, even under another id.
+
+    ``weaker_labels`` collects the rows that no longer give the checked label that they gave. They
+    are not recorded here, as they count only if the file turns out to be a correction.
+    """
+
+    def __init__(self, db: sqlite3.Connection, report: ImportReport, batch: int = 0) -> None:
+        self.weaker_labels: list[tuple[int, labels.LabelEvent]] = []
+        self._db, self._report, self._batch = db, report, batch
         self._import, report.provenance = _register(db, report.provenance)
         self._repeats: Counter[tuple[int, str]] = Counter()
         self._disputed: set[int] = set()
+        self._position = 0
         self._at = labels.now()
 
     def add(self, article: Article) -> None:
@@ -37,17 +50,21 @@ class Intake:
             self._report.skip("no text", shown)
             return
 
-        known = self._db.execute("SELECT seq, id FROM articles WHERE key = ?", (key,)).fetchone()
-        seq, id_ = known or self._insert(article, key)
+        known = self._db.execute(
+            "SELECT seq, id, withdrawn FROM articles WHERE key = ?", (key,)
+        ).fetchone()
+        seq, id_, was_withdrawn = known or (*self._insert(article, key), False)
         # Two rows with one text and no id are still two copies, each with its own label.
         self._repeats[seq, name] += 1
         ref = name if (nth := self._repeats[seq, name]) == 1 else f"{name}#{nth}"
         copy, is_new, changed = self._store_copy(seq, ref, article)
         changed |= self._store_label(seq, id_, copy, article)
-        if known and article.segmented:
-            changed |= self._mark_segmented(seq, article)
+        if known:
+            changed |= self._store_spelling(seq, copy, article)
+        if known and is_new:
+            labels.update_article(self._db, seq)
 
-        if not known:
+        if not known or was_withdrawn:
             self._report.added += 1
         elif is_new and shown == id_:
             self._report.merge("already here from another source, with this id and text", id_)
@@ -58,15 +75,11 @@ class Intake:
         else:
             self._report.known += 1
 
-    def finish(self) -> None:
-        """Store the terms that the reader came upon along the way."""
-        _, self._report.provenance = _register(self._db, self._report.provenance)
-
     def _insert(self, article: Article, key: str) -> tuple[int, str]:
         id_ = tidy(article.id) or key[:16]
         if self._db.execute("SELECT 1 FROM articles WHERE id = ?", (id_,)).fetchone():
-            id_ = f"{id_}~{key[:8]}"
-            self._report.note("id belongs to another text, so both are kept", id_)
+            id_ = unique_id(id_, key)
+            self._report.note(ID_TAKEN, id_)
         (seq,) = self._db.execute(
             "INSERT INTO articles (id, key) VALUES (?, ?) RETURNING seq", (id_, key)
         ).fetchone()
@@ -76,55 +89,85 @@ class Intake:
         )
         return seq, id_
 
-    def _mark_segmented(self, seq: int, article: Article) -> bool:
-        """For the same file imported again, now with ``--segmented``."""
-        marked = self._db.execute(
-            "UPDATE texts SET segmented = 1 WHERE article = ? AND NOT segmented AND text = ?",
-            (seq, tidy(article.text)),
-        )
-        return marked.rowcount > 0
+    def _store_spelling(self, seq: int, copy: int, article: Article) -> bool:
+        """Keep a known text as its first copy now has it, and return whether that changed it."""
+        typed = (tidy(article.title), tidy(article.text))
+        title, text, segmented = self._db.execute(
+            "SELECT title, text, segmented FROM texts WHERE article = ?", (seq,)
+        ).fetchone()
+        if (title, text) == typed:
+            changed = article.segmented and not segmented  # imported again, now with --segmented
+        else:
+            (first_copy,) = self._db.execute(
+                "SELECT min(id) FROM copies WHERE article = ? AND NOT withdrawn", (seq,)
+            ).fetchone()
+            changed = copy == first_copy
+        if changed:
+            self._db.execute(
+                "UPDATE texts SET (title, text, segmented) = (?, ?, ?) WHERE article = ?",
+                (*typed, article.segmented, seq),
+            )
+            self._db.execute("UPDATE articles SET revision = revision + 1 WHERE seq = ?", (seq,))
+        return changed
 
     def _store_copy(self, seq: int, ref: str, article: Article) -> tuple[int, bool, bool]:
         """Return the copy's row, whether it is new, and whether its details changed."""
+        self._position += 1
         details = (
             *(((value := getattr(article, name)) and tidy(value)) or None for name in DETAILS),
             json.dumps(article.metadata, sort_keys=True, default=str),
         )
-        stored = self._db.execute(
-            f"SELECT id, {_COLUMNS} FROM copies WHERE article = ? AND import = ? AND ref = ?",
-            (seq, self._import, ref),
-        ).fetchone()
+        values = (ref, *details, self._batch, self._position, _terms_as_json(article.terms))
+        stored = self._earlier_copy(seq, ref)
         if stored is None:
             (copy,) = self._db.execute(
-                f"INSERT INTO copies (article, import, ref, {_COLUMNS}) "
-                f"VALUES (?, ?, ?, {_MARKS}) RETURNING id",
-                (seq, self._import, ref, *details),
+                f"INSERT INTO copies (article, import, ref, {_COLUMNS}, batch, position, terms) "
+                f"VALUES (?, ?, ?, {_MARKS}, ?, ?, ?) RETURNING id",
+                (seq, self._import, *values),
             ).fetchone()
             return copy, True, False
-        if changed := stored[1:] != details:
-            self._db.execute(
-                f"UPDATE copies SET ({_COLUMNS}) = ({_MARKS}) WHERE id = ?", (*details, stored[0])
-            )
-        return stored[0], False, changed
+        copy, was_withdrawn, *before = stored
+        # A text stays under its set's terms, even if the file no longer shows which set it is.
+        self._db.execute(
+            f"UPDATE copies SET (ref, {_COLUMNS}, batch, position, terms, withdrawn) = "
+            f"(?, {_MARKS}, ?, ?, ifnull(?, terms), 0) WHERE id = ?",
+            (*values, copy),
+        )
+        return copy, bool(was_withdrawn), before != [ref, *details]
+
+    def _earlier_copy(self, seq: int, ref: str) -> tuple[Any, ...] | None:
+        """This import's copy under the same name, else one that no row of this batch has taken."""
+        select = f"""SELECT id, withdrawn, ref, {_COLUMNS} FROM copies
+                     WHERE article = ? AND import = ?"""
+        same = self._db.execute(f"{select} AND ref = ?", (seq, self._import, ref)).fetchone()
+        if same or not self._batch:
+            return same
+        return self._db.execute(
+            f"{select} AND batch < ? LIMIT 1", (seq, self._import, self._batch)
+        ).fetchone()
 
     def _store_label(self, seq: int, id_: str, copy: int, article: Article) -> bool:
-        """Record the copy's label if it is news. A checked label never gives way to an assumed."""
-        if article.label is None:
-            return False
-        last = self._db.execute(
-            "SELECT label, assumed FROM labels WHERE copy = ? ORDER BY id DESC", (copy,)
-        ).fetchone()
-        if last and (last == (article.label, article.assumed) or article.assumed > last[1]):
-            return False
-        origin = self._report.provenance.name
+        """Record the copy's label if it is news, and return whether it was."""
+        origin = article.label_origin or self._report.provenance.name
         event = labels.LabelEvent(article.label, article.assumed, origin, self._at, copy)
+        last = self._db.execute(
+            "SELECT label, assumed, origin FROM labels WHERE copy = ? ORDER BY id DESC", (copy,)
+        ).fetchone()
+        was_checked = last and last[0] and not last[1]
+        if was_checked and not article.checked_label:
+            self.weaker_labels.append((seq, event))
+            return False
+        if article.label is None or last == (article.label, article.assumed, origin):
+            return False
         if labels.record(self._db, seq, event) and seq not in self._disputed:
             self._disputed.add(seq)
             self._report.note("labelled both fake and real, so neither label is used", id_)
         return True
 
 
-_EMPTY = content_key("")
+@lru_cache(maxsize=256)
+def _terms_as_json(terms: tuple[Terms, ...]) -> str | None:
+    return json.dumps(list(map(asdict, terms)), ensure_ascii=False) if terms else None
 
 
 def _register(db: sqlite3.Connection, given: Provenance) -> tuple[int, Provenance]:

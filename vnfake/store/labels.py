@@ -23,23 +23,27 @@ class LabelEvent:
 
 
 def now() -> str:
+    """The time as a label event records it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def history(db: sqlite3.Connection, seq: int) -> list[LabelEvent]:
+    """An article's label events, oldest first, less those of withdrawn copies."""
     rows = db.execute(
-        "SELECT label, assumed, origin, at, copy FROM labels WHERE article = ? ORDER BY id", (seq,)
+        """SELECT label, assumed, origin, at, copy FROM labels LEFT JOIN copies ON copies.id = copy
+           WHERE labels.article = ? AND NOT ifnull(withdrawn, 0) ORDER BY labels.id""",
+        (seq,),
     )
     return [LabelEvent(label, bool(assumed), *rest) for label, assumed, *rest in rows]
 
 
 def record(db: sqlite3.Connection, seq: int, event: LabelEvent) -> bool:
-    """Append an event and settle the article's label. Returns whether it is now disputed."""
+    """Append an event and update the article's label. Returns whether it is now disputed."""
     db.execute(
         "INSERT INTO labels (article, label, assumed, origin, at, copy) VALUES (?, ?, ?, ?, ?, ?)",
         (seq, event.label, event.assumed, event.origin, event.at, event.copy),
     )
-    return settle(db, seq)
+    return update_article(db, seq)
 
 
 def deciding(events: list[LabelEvent]) -> list[LabelEvent]:
@@ -52,14 +56,16 @@ def deciding(events: list[LabelEvent]) -> list[LabelEvent]:
     return [e for e in latest if e.by_person] or [e for e in latest if not e.assumed] or latest
 
 
-def settle(db: sqlite3.Connection, seq: int) -> bool:
-    """Store today's label, and return whether the events that decide it disagree."""
+def update_article(db: sqlite3.Connection, seq: int) -> bool:
+    """Store an article's label and whether it is withdrawn. Returns whether it is disputed."""
     events = deciding(history(db, seq))
     given = {event.label for event in events}
     disputed = len(given) > 1
     label = given.pop() if len(given) == 1 else None
     db.execute(
-        "UPDATE articles SET label = ?, assumed = ?, disputed = ? WHERE seq = ?",
+        """UPDATE articles SET label = ?, assumed = ?, disputed = ?,
+           withdrawn = NOT EXISTS (SELECT 1 FROM copies WHERE article = seq AND NOT withdrawn)
+           WHERE seq = ?""",
         (label, label is not None and events[0].assumed, disputed, seq),
     )
     return disputed

@@ -15,12 +15,14 @@ def remove(db: sqlite3.Connection, origin: Provenance, drop_labels: bool) -> int
     removed = checked = 0
     for (seq,) in held:
         if db.execute("SELECT 1 FROM copies WHERE article = ?", (seq,)).fetchone():
-            labels.settle(db, seq)
+            labels.update_article(db, seq)
             continue
         by_people = labels.history(db, seq)  # those of its copies went with the import
         checked += bool(by_people and by_people[-1].label)
-        db.execute("DELETE FROM articles WHERE seq = ?", (seq,))
-        removed += 1
+        (was_withdrawn,) = db.execute(
+            "DELETE FROM articles WHERE seq = ? RETURNING withdrawn", (seq,)
+        ).fetchone()
+        removed += not was_withdrawn
     if checked and not drop_labels:
         raise VnfakeError(
             f"You labelled {checked:,} of the articles that only {origin.name} holds, so nothing "

@@ -7,12 +7,18 @@ from vnfake.store.article import Provenance
 
 @dataclass(slots=True)
 class ImportReport:
-    """Readers and the corpus both write here. Reasons map to the items that they befell."""
+    """Readers and the corpus write here. Each reason maps to the items that it applies to.
+
+    ``withdrawn`` names the rows that an earlier version of the file had and this one lacks.
+    ``kept_from_before`` counts the rows of earlier batches under the same name, which stay.
+    """
 
     provenance: Provenance
     added: int = 0
     known: int = 0
     updated: int = 0
+    withdrawn: list[str] = field(default_factory=list)
+    kept_from_before: int = 0
     merged: dict[str, list[str]] = field(default_factory=dict)
     skipped: dict[str, list[str]] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)

@@ -13,14 +13,17 @@ CREATE TABLE imports (
     at        TEXT NOT NULL
 );
 
--- One row for each distinct content. The last three columns sum up its rows in `labels`.
+-- One row for each distinct content. `label`, `assumed` and `disputed` sum up its rows in `labels`.
+-- It is `withdrawn` when all its copies are. `revision` counts changes to its id or its spelling.
 CREATE TABLE articles (
-    seq      INTEGER PRIMARY KEY AUTOINCREMENT,
-    id       TEXT NOT NULL UNIQUE,
-    key      TEXT NOT NULL UNIQUE,
-    label    TEXT,
-    assumed  INTEGER NOT NULL DEFAULT 0,
-    disputed INTEGER NOT NULL DEFAULT 0
+    seq       INTEGER PRIMARY KEY AUTOINCREMENT,
+    id        TEXT NOT NULL UNIQUE,
+    key       TEXT NOT NULL UNIQUE,
+    label     TEXT,
+    assumed   INTEGER NOT NULL DEFAULT 0,
+    disputed  INTEGER NOT NULL DEFAULT 0,
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    revision  INTEGER NOT NULL DEFAULT 0
 );
 
 -- Apart from `articles`, so that counting never reads the text.
@@ -33,6 +36,9 @@ CREATE TABLE texts (
 CREATE INDEX segmented_texts ON texts (article) WHERE segmented;
 
 -- Every place where an article was found. `ref` names the item within its import.
+-- `batch` numbers the latest reading of the import that held it, or is 0 if that is not known, and
+-- `position` is its place there. `withdrawn` is 0, or the batch that withdrew it. `terms` is a JSON
+-- list of the sets that it came from, if its import only passed it on.
 CREATE TABLE copies (
     id        INTEGER PRIMARY KEY,
     article   INTEGER NOT NULL REFERENCES articles ON DELETE CASCADE,
@@ -45,12 +51,16 @@ CREATE TABLE copies (
     category  TEXT,
     split     TEXT,
     metadata  TEXT NOT NULL,
+    batch     INTEGER NOT NULL DEFAULT 0,
+    position  INTEGER NOT NULL DEFAULT 0,
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    terms     TEXT,
     UNIQUE (article, import, ref)
 );
 CREATE INDEX copies_by_url ON copies (url);
 CREATE INDEX copies_by_import ON copies (import);
 
--- Append-only. A row comes from a copy or from a person; a person's NULL label withdraws theirs.
+-- Append-only. A row comes from a copy or from a person; a NULL label takes theirs back.
 CREATE TABLE labels (
     id      INTEGER PRIMARY KEY,
     article INTEGER NOT NULL REFERENCES articles ON DELETE CASCADE,
@@ -64,4 +74,13 @@ CREATE INDEX labels_by_article ON labels (article);
 CREATE INDEX labels_by_copy ON labels (copy);
 """
 
-DATABASE = Database(_SCHEMA, 1, RESTORE)
+_FROM_FORMAT_1 = """
+ALTER TABLE articles ADD withdrawn INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE articles ADD revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD batch INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD position INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD withdrawn INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD terms TEXT;
+"""
+
+DATABASE = Database(_SCHEMA, 2, RESTORE, migrations={1: _FROM_FORMAT_1})

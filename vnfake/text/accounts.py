@@ -1,7 +1,4 @@
-"""What identifies a social account, and an article without it.
-
-Releases and saved models take their definition from here. The text of a post is left as it is.
-"""
+"""Recognising social sites, and the columns and addresses that point to an account."""
 
 import re
 from functools import lru_cache
@@ -24,10 +21,14 @@ _ACCOUNT = re.compile(
     r"fanpage\w*|page ?(?:id|name|url)|group ?(?:id|name|url)|channel\w*|profile\w*|poster|"
     r"posted by|shared by|owner\w*|sender\w*|creator\w*|author\w*|commenter\w*|mention\w*|"
     r"e ?mail|phone|(?:from|fb|facebook|zalo|twitter|tiktok) (?:id|name)|tai ?khoan|"
-    r"nguoi ?(?:dang|dung|viet|chia se)|tac ?gia|ho (?:va )?ten|ten (?:trang|nhom|kenh))\b|"
+    r"nguoi ?(?:dang|dung|viet|gui|chia se)|tac ?gia|ho (?:va )?ten|ten (?:trang|nhom|kenh))\b|"
     r"^(?:page|group|from|name|ten|trang|nhom|kenh|fb|facebook|zalo|twitter|tiktok)$"
 )
-_MEASURE = re.compile(r"\b(?:count|num|number|total|verified|age|so luong|so luot)\b")
+# A column such as user_followers_count or sender_type describes an account, and names none.
+_DESCRIPTION = re.compile(
+    r"\b(?:count|num|total|verified|age|so luong|so luot|type|kind|category|class|role|loai)\b|"
+    r"^number\b"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -39,7 +40,7 @@ def names_account(column: str) -> bool:
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", without_diacritics(column))
     words = " ".join(re.findall("[a-z]+", spaced.lower()))
-    return bool(_ACCOUNT.search(words)) and not _MEASURE.search(words)
+    return bool(_ACCOUNT.search(words)) and not _DESCRIPTION.search(words)
 
 
 def is_host(text: str) -> bool:
@@ -53,6 +54,7 @@ def is_social(text: str) -> bool:
 
 
 def points_to_account(text: str) -> bool:
+    """Whether an address or an id leads to a social account. A bare site or video does not."""
     if _VIDEO.fullmatch(text) or _SOCIAL.fullmatch(text):
         return False
     return is_social(text) or bool(_PAGE_AND_POST.match(text))

@@ -1,0 +1,164 @@
+"""A file that is imported again: corrected, or a new batch under its old name."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from conftest import CASES, SAMPLE, Cli
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vnfake.store import Workspace
+
+STORIES = [json.loads(line)["text"] for line in SAMPLE.read_bytes().splitlines()]
+
+
+def articles_of(workspace):
+    with workspace.corpus() as corpus:
+        return {article.id: article for article in corpus.articles()}
+
+
+def save(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+@pytest.fixture
+def again(cli, tmp_path):
+    """``again(rows or a case, *options)`` imports under one name, and gives the report."""
+
+    def run(rows, *options):
+        if isinstance(rows, str):
+            path = shutil.copy(CASES / rows, tmp_path / "posts.csv")
+        else:
+            path = save(tmp_path / "posts.jsonl", rows)
+        return cli.json("import", path, *options)["imports"][0]
+
+    return run
+
+
+def numbered(texts, **more):
+    return [{"STT": n, "text": text, **more} for n, text in enumerate(texts, 1)]
+
+
+@pytest.mark.parametrize("case, withdrawn", [("corrected", ["2", "3", "5"]), ("renumbered", [])])
+def test_it_is_as_if_only_the_new_version_had_been_imported(
+    again, stored, tmp_path, case, withdrawn
+):
+    again(f"{case}/v1.csv")
+    report = again(f"{case}/v2.csv")
+    assert report["withdrawn"] == withdrawn and "both are kept" not in str(report["notes"])
+    fresh = Cli(Workspace(tmp_path / "fresh"))
+    fresh("import", CASES / case / "v2.csv")
+    assert stored() == articles_of(fresh.workspace)
+    assert again(f"{case}/v2.csv")["known"] == 4
+
+
+@st.composite
+def versions(draw):
+    """Versions of one table, each with over half of the rows of the one before."""
+    label = st.sampled_from(["fake", "real", None])
+    stories, found = list(range(6)), []
+    for new in range(6, 6 + draw(st.integers(2, 4))):
+        shuffled = draw(st.permutations(stories))
+        stories = [*shuffled[1:], new] if draw(st.booleans()) else shuffled
+        endings = [draw(st.sampled_from(["", "", "", ".", " Đã sửa"])) for _ in stories[:2]] + [
+            ""
+        ] * 4
+        order = sorted(zip(stories, endings, strict=True), key=lambda pair: pair[0] % 3)
+        rows = numbered(STORIES[n] + ending for n, ending in order)
+        found.append(
+            [row | {"label": draw(label), "likes": draw(st.integers(0, 1))} for row in rows]
+        )
+    return found
+
+
+@settings(max_examples=25)
+@given(versions(), st.booleans())
+def test_any_run_of_corrections_ends_as_the_last(tmp_path_factory, tables, with_ids):
+    folder = tmp_path_factory.mktemp("versions")
+    corrected, fresh = Cli(Workspace(folder / "a")), Cli(Workspace(folder / "b"))
+    for rows in tables:
+        rows = rows if with_ids else [row | {"STT": None} for row in rows]
+        corrected("import", save(folder / "posts.jsonl", rows), "--replace")
+    fresh("import", folder / "posts.jsonl")
+    assert articles_of(corrected.workspace) == articles_of(fresh.workspace)
+    assert corrected.json("status")["corpus"] == fresh.json("status")["corpus"]
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_a_file_with_every_row_redacted_is_a_correction(again, stored, cli, tmp_path, with_ids):
+    def rows(ending):
+        texts = [f"{story} {ending}" for story in STORIES[:5]]
+        return numbered(texts) if with_ids else [{"text": text} for text in texts]
+
+    again(rows("Gọi chị Bimat"))
+    assert len(again(rows("Gọi [đã xoá]"))["withdrawn"]) == len(stored()) == 5
+    cli("export", tmp_path / "out", "--format", "jsonl")
+    assert "Bimat" not in (tmp_path / "out/articles.jsonl").read_text("utf-8")
+
+
+def test_a_new_batch_withdraws_nothing_and_is_corrected_alone(again, stored):
+    again(numbered(STORIES[:5], label="fake"))
+    today = numbered([STORIES[0], *STORIES[5:9]])
+    report = again(today)
+    assert (report["withdrawn"], report["kept_from_before"], len(stored())) == ([], 4, 9)
+    assert stored()["1"].label == "fake"
+    again(today[:-1])
+    assert [article.text for article in stored().values()] == STORIES[:8]
+    again(today[:-1], "--replace")
+    assert len(stored()) == 4
+
+
+def test_append_undoes_a_withdrawal(again, stored):
+    again(numbered(STORIES[:6], label="real"))
+    before = stored()
+    assert again(numbered(STORIES[:2], label="real"))["withdrawn"] == ["3", "4", "5", "6"]
+    again(numbered(STORIES[:2], label="real"), "--append")
+    assert stored() == before
+    again(numbered(STORIES[:2], label="real"))
+    assert stored() == before
+
+
+def test_peoples_answers_are_kept(again, stored, cli):
+    texts = [*STORIES[:3], f"{STORIES[3]} Gọi 0912345678", f"{STORIES[4]} Đã có 77 ca"]
+    again(numbered(texts))
+    cli("label", "--fake", "1", "--fake", "3", "--fake", "4", "--fake", "5", "--by", "Lan")
+    edited = [texts[1], texts[0], f"{STORIES[3]} Gọi [đã xoá]", f"{STORIES[4]} Đã có 7777 ca"]
+    again([{"STT": n, "text": text} for n, text in zip((1, 2, 4, 5), edited, strict=True)])
+    labels = {id_: article.label for id_, article in stored().items()}
+    assert labels == {"1": None, "2": "fake", "4": "fake", "5": None}
+    assert len(cli.json_lines("label", "--history")) == 4
+    assert "withdrawn" in cli("label", "--real", "3", status=1).stderr
+
+    again(numbered(texts))
+    assert [id_ for id_, article in sorted(stored().items()) if not article.label] == ["2"]
+
+
+def test_an_article_that_another_import_holds_stays(again, stored, cli, tmp_path):
+    again(numbered(STORIES[:3], label="fake"))
+    cli("import", save(tmp_path / "other.jsonl", [{"text": STORIES[2], "label": "real"}]))
+    again(numbered(STORIES[:2], label="fake"))
+    assert stored()["3"].label == "real"
+    cli("import", "--remove", "other.jsonl")
+    assert list(stored()) == ["1", "2"]
+
+
+def test_new_ids_make_the_graph_stale(again, cli):
+    again(numbered(STORIES[:9]))
+    cli("build-graph")
+    again(numbered(STORIES[:9]))
+    assert cli.json("status")["graph"]["state"] == "fresh"
+    again(numbered(STORIES[8::-1]))
+    assert cli.json("status")["graph"]["state"] == "stale"
+    assert cli.json("build-graph")["action"] == "reused"
+
+
+def test_rows_of_format_1_may_be_many_batches(again, stored, workspace):
+    again(numbered(STORIES[:3]))
+    again(numbered(STORIES[3:8]))
+    with closing(sqlite3.connect(workspace.corpus_file)) as db, db:
+        db.execute("UPDATE copies SET batch = 0, position = 0")
+    assert again(numbered(STORIES[3:8]))["withdrawn"] == [] and len(stored()) == 8
