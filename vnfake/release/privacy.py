@@ -23,7 +23,7 @@ from vnfake.text.names import name_key, spelling
 
 NAMING_ROLES = ("author", "source")  # these columns of a table often name a person or a page
 
-_DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None)
+_DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=["example", "test"])
 _ID_LENGTH = 16
 _HASH_IN_ID = 8  # an id that vnfake made holds at least this much of the content hash
 
