@@ -118,7 +118,10 @@ def test_a_title_that_is_the_withheld_text_goes_with_it(add, exported, title):
 def test_the_graph_is_the_same_whatever_words_a_withheld_text_has(add, cli, tmp_path):
     """But for the vectors and distances, which no text can be read from."""
     add([Article(id=f"own{n}", text=text) for n, text in enumerate(STORIES[:20])])
-    add([Article(text="Thư về lan@vidu.vn hoặc lan@vidu.vn nhé")], "mail")
+    add(
+        [Article(text="Thư về lan@vidu.vn hoặc lan@vidu.vn nhé"), Article(text="0912345678")],
+        "mail",
+    )
     cli("build-graph")
     cli("export", tmp_path / "alone")
     add(
@@ -136,12 +139,12 @@ def test_the_graph_is_the_same_whatever_words_a_withheld_text_has(add, cli, tmp_
 
     nodes = pandas.read_parquet(tmp_path / "out/graph/nodes.parquet")
     has_vector = np.stack(nodes.vector).any(axis=1)
-    assert has_vector[:20].all() and not has_vector[21:].any()
+    assert has_vector[:20].all() and not has_vector[22:].any()
     assert len(pandas.read_parquet(tmp_path / "out/graph/edges.parquet")) >= 5 * len(STORIES)
     cli("export", tmp_path / "pyg", "--format", "pyg")
-    assert not load_file(tmp_path / "pyg/graph.safetensors")["x"][21:].any()
+    assert not load_file(tmp_path / "pyg/graph.safetensors")["x"][22:].any()
     cli("export", tmp_path / "pyg", "--format", "pyg", "--with-text")
-    assert load_file(tmp_path / "pyg/graph.safetensors")["x"][21:].any(axis=1).all()
+    assert load_file(tmp_path / "pyg/graph.safetensors")["x"][22:].any(axis=1).all()
 
 
 @pytest.mark.parametrize("command", ["label", "predict"])

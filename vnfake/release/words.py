@@ -25,7 +25,8 @@ def counts_in(graph: Graph, originals: Sequence[str], shown: Sequence[str]) -> s
             counts.data[own] = 0
         elif text != original:
             letters = _joined(normalize(text).lower())
-            counts.data[own] *= [_joined(words[n]) in letters for n in counts.indices[own]]
+            remains = [_joined(words[n]) in letters for n in counts.indices[own]]
+            counts.data[own] *= np.array(remains, bool)
     counts.eliminate_zeros()
     return counts
 
