@@ -4,6 +4,7 @@ import json
 import lzma
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -30,13 +31,15 @@ def write_rows(path: Path, rows: Iterable[dict]) -> Path:
 
 
 def workspace(name: str, *sources: Path | tuple[Path, dict]):
-    """A workspace with these imports and their graph, kept under build/ for the next run.
+    """A new workspace under build/ with these imports and their graph. It replaces any old one.
 
     A source may come with keyword arguments for ``ImportOptions``.
     """
     from vnfake import api
 
     found = api.Workspace(SCRATCH / name)
+    if found.path.exists():
+        shutil.rmtree(found.path)
     for source in sources:
         path, options = source if isinstance(source, tuple) else (source, {})
         api.import_sources(found, [str(path)], api.ImportOptions(**options))

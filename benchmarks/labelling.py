@@ -12,25 +12,23 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import torch
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from vnfake.commands import main as vnfake
 from vnfake.labelling.picking import pick
-from vnfake.models import gcn
-from vnfake.models.nodes import Extras
+from vnfake.models.gcn import GCN
 from vnfake.store import Workspace
 from vnfake.training import figures, splits
-from vnfake.training.experiment import Study
+from vnfake.training.experiment import Experiment
 
 SUGGESTED = [*range(20, 401, 20), 500, 600, 700, 800]  # the model is retrained at each
 RANDOM = [40, 100, 200, 400, 600, 800, 1200, 1600]
 
 
 class Simulation:
-    def __init__(self, study, seeds):
-        self.study, self.nodes = study, study.nodes(Extras(), "cpu")
-        y, groups = study.y, study.groups
+    def __init__(self, experiment, seeds):
+        self.experiment, self.nodes = experiment, experiment.nodes()
+        y, groups = experiment.y, experiment.groups
         self.test = splits.random_split(y, groups, splits.MAX_LABELED, 0).test
         rest = np.flatnonzero((y >= 0) & ~np.isin(groups, groups[self.test]))
         quarter = splits.quota(y[rest], 0.25)
@@ -40,12 +38,12 @@ class Simulation:
     def fit(self, asked):
         """p(fake) from each (seed, rows); None where the rows hold only one class."""
         tasks = {
-            n: self.study.supervision(splits.Split(np.array(rows), self.test), seed)
+            n: self.experiment.supervision(splits.Split(np.array(rows), self.test), seed)
             for n, (seed, rows) in enumerate(asked)
-            if len(set(self.study.y[rows])) == 2
+            if len(set(self.experiment.y[rows])) == 2
         }
-        fitted = gcn.fit(self.nodes, list(tasks.values()), torch.device("cpu"))
-        scores = {n: model.p_fake for n, model in zip(tasks, fitted, strict=True)}
+        fitted = GCN().fit_each(self.nodes, list(tasks.values()))
+        scores = {n: model.p_fake_ for n, model in zip(tasks, fitted, strict=True)}
         return [scores.get(n) for n in range(len(asked))]
 
     def random(self):
@@ -53,7 +51,7 @@ class Simulation:
         return {n: self.fit([(s, order[:n]) for s, order in enumerate(orders)]) for n in RANDOM}
 
     def suggested(self):
-        graph, everyone = self.study.graph, np.arange(len(self.nodes))
+        graph, everyone = self.experiment.graph, np.arange(len(self.nodes))
         asked, latest, curve = [[] for _ in self.pools], [None] * len(self.pools), {}
         for size in SUGGESTED:
             for rows, pool, p_fake in zip(asked, self.pools, latest, strict=True):
@@ -61,7 +59,7 @@ class Simulation:
                 rows += pick(
                     size - len(rows),
                     graph.indices,
-                    self.study.groups,
+                    self.experiment.groups,
                     askable=np.isin(everyone, pool) & ~labelled,
                     labelled=labelled,
                     p_fake=p_fake,
@@ -71,7 +69,7 @@ class Simulation:
 
     def scored(self, curve, parts, metric=roc_auc_score):
         """For each size, a score for each seed. With no model, every article gets one half."""
-        y = self.study.y
+        y = self.experiment.y
         return {
             size: np.array(
                 [
@@ -102,7 +100,8 @@ def draw(random, suggested, path):
         aucs = np.array([curve[size] for size in sizes])
         mean, spread = aucs.mean(axis=1), aucs.std(axis=1)
         plot.plot(sizes, mean, marker="o", markersize=3, label=name)
-        plot.fill_between(sizes, mean - spread, mean + spread, alpha=0.15, linewidth=0)
+        low, high = np.clip([mean - spread, mean + spread], 0, 1)
+        plot.fill_between(sizes, low, high, alpha=0.15, linewidth=0)
     plot.axhline(random[800].mean(), color="#555555", ls="--", lw=1, label="800 random labels")
     plot.set(xlabel="Labels", ylabel="Test AUC", title="ReINTEL: AUC for the labels spent")
     plot.set_xlim(left=0)
@@ -120,7 +119,7 @@ def main(scratch):
         for words in (["import", "../shared/data/reintel"], ["build-graph"]):
             vnfake(["--dir", scratch, *words], standalone_mode=False)
 
-    run = Simulation(Study.of(Workspace.at(args.workspace or scratch)), args.seeds)
+    run = Simulation(Experiment.of(Workspace.at(args.workspace or scratch)), args.seeds)
     curves, test = (run.random(), run.suggested()), [run.test] * args.seeds
     report("Validation", *(run.scored(curve, run.validation) for curve in curves))
     on_test = [run.scored(curve, test) for curve in curves]

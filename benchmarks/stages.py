@@ -6,10 +6,8 @@ python benchmarks/stages.py [glove] [segmenting] [gcn]
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import torch
 from common import DATA, VIETNEWS, read_rows, workspace
 
@@ -51,36 +49,35 @@ def time_segmenting():
 
 
 def time_gcn():
-    from torch_geometric.nn import GCNConv
-    from torch_geometric.utils import to_undirected
+    from torch_geometric.utils import from_scipy_sparse_matrix
 
-    from vnfake.models import paper
-    from vnfake.models.nodes import Extras
-    from vnfake.training.experiment import Study
+    from vnfake.graph.links import links
+    from vnfake.models import paper_network
+    from vnfake.models.paper import PaperGCN
+    from vnfake.training.experiment import Experiment
 
-    study = Study.of(workspace("vfnd", DATA / "vfnd"))
-    nodes = study.nodes(Extras(), "cpu")
-    tasks = [study.supervision(study.splits("random", 0.5, n)[0], n) for n in range(10)]
+    experiment = Experiment.of(workspace("vfnd", DATA / "vfnd"))
+    nodes = experiment.nodes()
+    tasks = [experiment.supervision(experiment.splits("random", 0.5, n)[0], n) for n in range(10)]
     features = torch.tensor(nodes.lexicon.mean_vectors(nodes.counts)).float()
-    pairs = np.stack([np.repeat(np.arange(len(nodes)), 5), nodes.indices.ravel()])
-    edges = to_undirected(torch.tensor(pairs))
+    edges, _ = from_scipy_sparse_matrix(links(nodes.indices))
 
-    def plain(task):
-        sizes = pairwise([features.shape[1], 16, 16, 16, 16, 2])
-        layers = torch.nn.ModuleList(GCNConv(*size, cached=True) for size in sizes)
-        optimizer = torch.optim.Adam(layers.parameters(), lr=0.005, weight_decay=5e-4)
-        y = torch.tensor(task.y)
-        for _ in range(paper.EPOCHS):
-            states = layers[0](features, edges)
-            for layer in layers[1:]:
-                states = layer(torch.nn.functional.dropout(states.relu()), edges)
+    def alone(task):
+        network, y = paper_network.PaperNetwork(features.shape[1]), torch.tensor(task.y)
+        optimizer = torch.optim.Adam(
+            network.parameters(),
+            lr=paper_network.LEARNING_RATE,
+            weight_decay=paper_network.WEIGHT_DECAY,
+        )
+        for _ in range(paper_network.EPOCHS):
             optimizer.zero_grad()
-            torch.nn.functional.cross_entropy(states, y, ignore_index=-1).backward()
+            logits = network(features, edges)
+            torch.nn.functional.cross_entropy(logits, y, ignore_index=-1).backward()
             optimizer.step()
 
-    peer = seconds(lambda: list(map(plain, tasks)))
-    ours = seconds(lambda: paper.fit(nodes, tasks, torch.device("cpu")))
-    print(f"Ten seeds of the paper's GCN: {ours:.1f} s, {peer / ours:.1f}x GCNConv ({peer:.1f} s)")
+    peer = seconds(lambda: list(map(alone, tasks)))
+    ours = seconds(lambda: list(PaperGCN().fit_each(nodes, tasks)))
+    print(f"Ten seeds of the paper's GCN: {ours:.1f} s, {peer / ours:.1f}x a loop ({peer:.1f} s)")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from fakenewsnet import made_up
 from vnfake.commands import main
 from vnfake.ingest import vfnd
 from vnfake.ingest.datasets import known_datasets
-from vnfake.models import paper
+from vnfake.models import paper_network
 from vnfake.store import Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -83,7 +83,7 @@ def test_the_tutorial(cli):
 
 
 def test_the_papers_experiment(cli, monkeypatch):
-    monkeypatch.setattr(paper, "EPOCHS", 5)
+    monkeypatch.setattr(paper_network, "EPOCHS", 5)
     assert run(cli, "commands.md")[-1].stdout.count("paper, K=") == 8
 
 

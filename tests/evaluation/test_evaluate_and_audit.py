@@ -6,21 +6,18 @@ import numpy as np
 import pytest
 from conftest import SAMPLE
 
-from vnfake.models import COMPARED, catalogue, paper
+from vnfake.models import paper_network
+from vnfake.models.registry import MODELS
 
 QUICK = ("--model", "naive-bayes,svm", "--labeled", "0.1,0.5", "--seeds", 3)
 
 
-def test_every_listed_model_exists():
-    assert tuple(catalogue.MODELS) == COMPARED
-
-
 def test_all_models_run_on_the_splits_that_train_uses(cli, trained, monkeypatch):
-    monkeypatch.setattr(paper, "EPOCHS", 30)
+    monkeypatch.setattr(paper_network, "EPOCHS", 30)
     graph = trained.graph_file.read_bytes()
     rows = cli.json("evaluate", "--k", "2,5", "--labeled", 0.05, "--seeds", 2)["rows"]
     found = {(row["model"], row["k"]): row for row in rows}
-    assert {model for model, _ in found} == set(COMPARED)
+    assert {model for model, _ in found} == set(MODELS)
     assert found["gcn", 5]["seeds"][1] == cli.json("train", "--labeled", 0.05, "--seed", 1)["test"]
     ours, svm = ([s["auc"] for s in found[key]["seeds"]] for key in (("knn", 2), ("svm", None)))
     assert found["knn", 2]["versus_svm"]["auc"]["mean"] == pytest.approx(
@@ -39,8 +36,8 @@ def test_the_formats_agree(cli, trained, tmp_path, monkeypatch):
     mean = cli.json("evaluate", *QUICK)["rows"][0]["metrics"]["accuracy"]["mean"]
     out = {f: cli("evaluate", *QUICK, "--format", f).stdout for f in ("csv", "markdown", "latex")}
     assert float(next(csv.DictReader(out["csv"].splitlines()))["accuracy"]) == mean
-    assert f"| 10% | naive-bayes | {mean:.3f} ±" in out["markdown"]
-    assert rf"10\% & naive-bayes & {mean:.3f} $\pm$" in out["latex"]
+    assert f"| 10% | naive-bayes | {mean:.3f} " in out["markdown"]
+    assert rf"10\% & naive-bayes & {mean:.3f} " in out["latex"]
     assert f"{mean:.3f}" in cli("evaluate", *QUICK, "--report", tmp_path / "r.html").stdout
     assert (tmp_path / "r.html").exists()
 
@@ -89,3 +86,10 @@ def test_audit_finds_what_was_planted(cli, tmp_path):
 def test_on_vfnd_the_source_alone_gives_about_98_percent(cli, shared):
     cli("import", shared / "vfnd")
     assert findings(cli)["source"]["figures"]["accuracy"] == pytest.approx(0.985, abs=0.01)
+
+
+def test_one_source_is_no_shortcut(cli, tmp_path):
+    rows = [json.loads(line) | {"source": "one"} for line in SAMPLE.read_bytes().splitlines()]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("import", tmp_path / "a.jsonl")
+    assert "no better than guessing" in findings(cli)["source"]["summary"]

@@ -66,7 +66,7 @@ def test_neighbours_are_the_exact_ones(trained_once):
 
 @pytest.mark.parametrize("model", ["gcn", "paper"])
 def test_the_answer_does_not_depend_on_the_batch(cli, trained, model, monkeypatch):
-    monkeypatch.setattr("vnfake.models.paper.EPOCHS", 30)
+    monkeypatch.setattr("vnfake.models.paper_network.EPOCHS", 30)
     cli("train", "--model", model)
     others = [word for text in (RUMOUR, "🙂", REPORT + " Hết.") for word in ("--text", text)]
     alone = cli.json("predict", "--text", REPORT)

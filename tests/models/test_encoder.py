@@ -54,6 +54,7 @@ def test_only_phobert_gets_segmented_text(
     cli("save-model", "saved")
     (tmp_path / name).unlink()
     assert cli.json("predict", "--model", "saved", "--text", "Bệnh viện có bác sĩ")["p_fake"]
+    assert ("\n" in seen[0]) != segmented
     assert ("_" in seen[0], "_" in seen[-1]) == (segmented, segmented)
 
 
@@ -74,3 +75,45 @@ def test_code_that_a_configuration_names_is_not_loaded(tiny, tmp_path, monkeypat
     settings = json.loads((theirs / "config.json").read_text())
     (theirs / "config.json").write_text(json.dumps(settings | named))
     np.testing.assert_allclose(encoder.encode(["tin"], str(theirs)), encoder.encode(["tin"], tiny))
+
+
+@pytest.mark.parametrize("tokenizer", [None, "PhobertTokenizer", "XLMRobertaTokenizer"])
+def test_a_folder_with_no_tokenizer_is_refused_even_if_cached(
+    tiny, tmp_path, monkeypatch, tokenizer
+):
+    bare = shutil.copytree(tiny, tmp_path / "bare", ignore=shutil.ignore_patterns("vocab.txt"))
+    if tokenizer:
+        (bare / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": tokenizer}))
+    monkeypatch.setattr(encoder, "cached", lambda *_: [bytes(32)])
+    with pytest.raises(VnfakeError, match="has no tokenizer"):
+        encoder.encode(["tin"], str(bare), tmp_path / "cache.sqlite")
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("config.json", ('"num_hidden_layers": 1', '"num_hidden_layers": 2'), "lacks 16 of its"),
+        ("vocab.txt", ("ngay", "ngay\nmai"), "tokenizer of a larger model"),
+    ],
+)
+def test_parts_that_do_not_belong_together_are_refused(tiny, tmp_path, file, change, message):
+    path = shutil.copytree(tiny, tmp_path / "mixed") / file
+    path.write_text(path.read_text().replace(*change))
+    with pytest.raises(VnfakeError, match=message):
+        encoder.encode(["tin"], str(path.parent))
+
+
+def test_phobert_knows_the_word_before_a_newline(shared, tmp_path):
+    folder = shutil.copytree(shared / "phobert-tokenizer", tmp_path / "encoder")
+    folder.chmod(0o700)
+    (folder / "config.json").unlink()
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = transformers.RobertaConfig(
+        vocab_size=64001, num_hidden_layers=1, tokenizer_class="PhobertTokenizer", **sizes
+    )
+    transformers.RobertaModel(config).save_pretrained(folder)
+    lines, name, cache = "Bệnh_viện mới\ncó bác_sĩ", str(folder), tmp_path / "cache.sqlite"
+    as_before = encoder.encode([lines], name, cache, phobert_newlines=True)
+    found = encoder.encode([lines], name, cache)
+    np.testing.assert_allclose(found, encoder.encode(["Bệnh_viện mới có bác_sĩ"], name))
+    assert not np.allclose(found, as_before)

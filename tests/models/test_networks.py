@@ -4,112 +4,173 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import torch
+from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
-from torch_geometric.nn import GCNConv
+from torch_geometric.nn import GCN2Conv, GCNConv
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
-from vnfake.models import catalogue, gcn, metadata, paper, projection, views
-from vnfake.models.nodes import ASSUMED_SHARE, Extras, Supervision
+from vnfake.graph.links import links
+from vnfake.models import gcn_network, metadata, paper_network, projection, views
+from vnfake.models.attachment import FrozenGraph
+from vnfake.models.gcn import GCN, grouped_folds
+from vnfake.models.messages import recording_messages, sparse_products
+from vnfake.models.nodes import ASSUMED_SHARE, Supervision
 from vnfake.models.optimization import optimize
-from vnfake.models.propagation import OverGraph, attached
-from vnfake.training.experiment import Study
+from vnfake.models.paper import PaperGCN
+from vnfake.models.registry import MODELS, STORABLE, model_class
+from vnfake.models.side_by_side import side_by_side
+from vnfake.training.experiment import Experiment
 
-CPU = torch.device("cpu")
 PATH = np.array([[1], [0], [1]])  # 0 - 1 - 2, with the second edge one-way
+PATH_EDGES = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
 
 
 @pytest.fixture(scope="module")
-def study(trained_once):
-    return Study.of(trained_once)
+def experiment(trained_once):
+    return Experiment.of(trained_once)
 
 
 @pytest.fixture(scope="module")
-def nodes(study):
-    return study.nodes(Extras(), "cpu")
+def nodes(experiment):
+    return experiment.nodes()
 
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    monkeypatch.setattr(paper, "EPOCHS", 60)
+    monkeypatch.setattr(paper_network, "EPOCHS", 60)
 
 
-def task(study, seed=0):
-    return study.supervision(study.splits("random", 0.5, seed)[0], seed)
+def task(experiment, seed=0):
+    return experiment.supervision(experiment.splits("random", 0.5, seed)[0], seed)
 
 
-def test_the_normalised_adjacency_of_three_nodes():
-    edge = 1 / np.sqrt(6)
-    expected = [[1 / 2, edge, 0], [edge, 1 / 3, edge], [0, edge, 1 / 2]]
-    np.testing.assert_allclose(
-        OverGraph(PATH, np.ones((3, 1)), CPU)(0, torch.eye(3)), expected, 1e-6
+@sparse_products()
+def test_the_default_models_layer_is_gcn2conv_on_each_copy_forwards_and_backwards():
+    torch.manual_seed(0)
+    ours, theirs = gcn_network.ResidualConv(), GCN2Conv(16, alpha=gcn_network.RESIDUAL)
+    ours.weight.data = theirs.weight1.data - torch.eye(16)
+    x, x_0 = torch.randn(3, 2, 16, requires_grad=True), torch.randn(3, 2, 16)
+    found = ours(x, x_0, *gcn_network.normalised_edges(links(PATH), "cpu"))
+    expected = torch.stack([theirs(x[:, n], x_0[:, n], PATH_EDGES) for n in range(2)], dim=1)
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(y.square().sum(), x) for y in (found, expected))
     )
 
 
 def test_an_attached_node_gets_the_same_formula_from_frozen_neighbours():
-    states = [np.array([[1.0], [10.0], [100.0]], np.float32)]
-    propagate = attached(np.array([[1, 2, -1]]), np.ones((1, 3)), np.array([2, 3, 2]), states)
-    expected = 6 / 3 + 10 / np.sqrt(3 * 3) + 100 / np.sqrt(3 * 2)
-    assert propagate(0, torch.tensor([[6.0]])).item() == pytest.approx(expected)
+    graph = FrozenGraph.of(links(PATH), [np.array([[1.0], [10.0], [100.0]])])
+    found = graph.propagate(0, np.array([[6.0]]), np.array([[1, 2, -1]]), np.ones((1, 3)))
+    assert found.item() == pytest.approx(6 / 3 + 10 / np.sqrt(3 * 3) + 100 / np.sqrt(3 * 2))
 
 
-def test_the_papers_network_is_five_gcnconv_layers_forwards_and_backwards():
-    network, features = paper.PaperGCN(7, [0, 1]).eval(), torch.linspace(-2, 2, 21).view(3, 7)
-    ours = network(features, OverGraph(PATH, np.ones((3, 1)), CPU))[:, 1]
-    ours.square().sum().backward()
+@sparse_products()
+def test_a_member_of_the_wide_network_is_five_plain_gcnconv_layers():
+    features = torch.linspace(-2, 2, 21).view(3, 7)
+    wide = side_by_side(lambda: paper_network.PaperNetwork(7), [0, 1]).eval()
+    adjacency = torch.tensor(links(PATH).toarray()).float().to_sparse_csr()
+    found = wide(features, adjacency)[:, 2:]
+    found.square().sum().backward()
 
-    layers = [GCNConv(*weight.shape[1:]) for weight in network.weights]
-    assert [layer.out_channels for layer in layers] == [16, 16, 16, 16, 2]
-    states = features
-    for n, layer in enumerate(layers):
-        layer.lin.weight.data = network.weights[n][1].detach().T
-        states = layer(states.relu() if n else states, torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]]))
-    states.square().sum().backward()
-    torch.testing.assert_close(ours, states)
-    torch.testing.assert_close(network.weights[0].grad[1], layers[0].lin.weight.grad.T)
+    torch.manual_seed(1)
+    alone = paper_network.PaperNetwork(7).eval()
+    widths = [layer.out_channels for layer in alone.children() if type(layer) is GCNConv]
+    assert widths == [16, 16, 16, 16, 2]
+    expected = alone(features, PATH_EDGES)
+    expected.square().sum().backward()
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(wide.conv1.lin.weight.grad[1], alone.conv1.lin.weight.grad.T)
+    with recording_messages(alone) as sent:
+        alone(features, PATH_EDGES)
+    np.testing.assert_allclose(sent[0], alone.conv1.lin(features).detach())
 
 
-def test_seeds_trained_side_by_side_do_not_affect_each_other(study, nodes):
-    together = paper.fit(nodes, [task(study, 0), task(study, 1)], CPU)
-    (alone,) = paper.fit(nodes, [task(study, 1)], CPU)
-    np.testing.assert_allclose(together[1].p_fake, alone.p_fake, atol=1e-3)
+def test_dropout_in_the_wide_network_halves_and_doubles():
+    kept = side_by_side(lambda: paper_network.PaperNetwork(7), [0, 1]).dropout(torch.ones(500, 32))
+    assert kept.unique().tolist() == [0, 2] and kept.mean() == pytest.approx(1, abs=0.03)
+    assert not kept[:, :16].equal(kept[:, 16:])
 
 
-@pytest.mark.parametrize("name", catalogue.MODELS)
-def test_changing_hidden_labels_changes_no_prediction(study, name):
-    (split,) = study.splits("random", 0.5, 0)
+@pytest.mark.parametrize("name", MODELS)
+def test_fitting_each_gives_what_fitting_one_gives(experiment, nodes, name):
+    first, second = model_class(name)(3).fit_each(nodes, [task(experiment, n) for n in (0, 1)])
+    alone = model_class(name)(3).fit(nodes, task(experiment, 0))
+    np.testing.assert_allclose(first.p_fake_, alone.p_fake_, atol=1e-3)
+    probabilities = first.predict_proba(nodes)
+    np.testing.assert_allclose(probabilities, alone.predict_proba(nodes), atol=1e-3)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    if name != "majority":
+        assert np.corrcoef(probabilities[:, 1], first.p_fake_)[0, 1] > 0.9
+        assert not np.allclose(first.p_fake_, second.p_fake_)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_changing_hidden_labels_changes_no_prediction(experiment, name):
+    (split,) = experiment.splits("random", 0.5, 0)
     other = {"fake": "real", "real": "fake", None: "fake"}
     flipped = [
         article if n in split.visible else replace(article, label=other[article.label])
-        for n, article in enumerate(study.articles)
+        for n, article in enumerate(experiment.articles)
     ]
     first, second = (
-        catalogue.MODELS[name].at(5)(one.nodes(Extras(), "cpu"), [one.supervision(split, 0)], CPU)[
-            0
-        ]
-        for one in (study, replace(study, articles=flipped))
+        model_class(name)(5).fit(one.nodes(), one.supervision(split, 0)).p_fake_
+        for one in (experiment, replace(experiment, articles=flipped))
     )
-    np.testing.assert_array_equal(first.p_fake, second.p_fake)
-    accuracy = np.mean((first.p_fake > 0.5)[split.test] == study.y[split.test])
+    np.testing.assert_array_equal(first, second)
+    accuracy = np.mean((first > 0.5)[split.test] == experiment.y[split.test])
     assert accuracy == 0.5 if name == "majority" else accuracy > 0.6
 
 
-@pytest.mark.parametrize("model", [gcn, paper])
-def test_without_edges_attaching_reproduces_training(study, nodes, model):
-    alone = nodes.nearest(0)
-    (fitted,) = model.fit(alone, [task(study)], CPU)
-    np.testing.assert_allclose(model.attach(fitted.arrays, alone).p_fake, fitted.p_fake, atol=1e-4)
+@pytest.mark.parametrize("name", STORABLE)
+def test_a_node_attached_by_its_own_edges_gets_its_training_score(experiment, nodes, name):
+    """This ties the NumPy that scores new articles to the layers that were trained."""
+    ring = (np.arange(len(nodes))[:, None] + [-1, 1]) % len(nodes)
+    lengths = np.random.default_rng(0).uniform(0.5, 1, len(nodes))
+    nodes = replace(nodes, indices=ring, distances=np.c_[np.roll(lengths, 1), lengths])
+    model = model_class(name)().fit(nodes, task(experiment))
+    loaded = model_class(name).load_state(model.export_state())
+    np.testing.assert_allclose(loaded.predict_proba(nodes)[:, 1], model.p_fake_, atol=1e-5)
 
 
-def test_influences_add_up_and_syllable_credit_is_the_views_score(study, nodes):
-    (fitted,) = gcn.fit(nodes, [task(study)], CPU)
-    scored = gcn.attach(fitted.arrays, nodes)
-    log_odds = np.log(scored.p_fake / (1 - scored.p_fake))
-    np.testing.assert_allclose(sum(scored.influences.values()), log_odds, atol=1e-6)
-    own, weights = gcn.part("views", fitted.arrays), fitted.arrays["weights.syllables"]
-    credit = views.syllable_credit(nodes.texts[3], gcn.part("syllables", own), weights)
-    expected = views.describe(nodes, own).views["syllables"][3] @ weights
-    assert credit.sum() == pytest.approx(expected[0], abs=1e-5)
+def test_influences_add_up_and_token_influences_are_the_syllables_score(experiment, nodes):
+    model = GCN().fit(nodes, task(experiment))
+    p_fake, influences = model.explain(nodes)
+    np.testing.assert_allclose(sum(influences.values()), np.log(p_fake / (1 - p_fake)), atol=1e-6)
+    score = model.views_.transform(nodes).views["syllables"][3] @ model.linear_.weights["syllables"]
+    found = model.token_influences(nodes.texts[3]).sum()
+    assert found == pytest.approx(model.weights_.scale * score[0], abs=1e-4)
+
+
+def test_folds_keep_groups_whole_and_deal_each_class_evenly():
+    y, groups = np.repeat([0, 1, -1], 20), np.arange(60) // 2
+    folds = grouped_folds(Supervision.of(y, np.full(60, -1), groups, 0))
+    assert (folds[::2] == folds[1::2]).all() and (folds[40:] == -1).all()
+    assert np.bincount(folds[:20]).tolist() == np.bincount(folds[20:40]).tolist() == [4] * 5
+
+
+def test_the_leading_directions_are_the_principal_components():
+    x = np.random.default_rng(0).normal(size=(60, 30)).astype(np.float32) * np.arange(30) / 30
+    features = views.Features({"a": x})
+    directions, variance = projection._leading_directions(features.centred(features.mean()))
+    pca = PCA(projection.DIRECTIONS).fit(x)
+    expected = pca.components_.T @ pca.components_
+    np.testing.assert_allclose(directions @ directions.T, expected, atol=0.01)
+    assert variance == pytest.approx(pca.explained_variance_.sum() * 59 / 60, rel=1e-3)
+
+
+@pytest.mark.parametrize("rows", [[[1, 2], [1, 2]], [[1, 2], [3, 4]], [[1, 2]] * 9 + [[0, 0]] * 9])
+def test_the_projection_takes_features_of_low_rank(rows):
+    features = views.Features({"a": np.repeat(rows, 20, axis=1).astype(np.float32)})
+    y = np.arange(len(rows)) % 2
+    w, b = projection.Projection(features).solve(y, np.ones((len(rows), 1)))
+    assert np.isfinite(w).all() and np.isfinite(b).all()
+
+
+def test_a_regression_that_does_not_converge_is_refused(experiment, nodes, monkeypatch):
+    monkeypatch.setattr(projection, "MAX_ITERATIONS", 1)
+    with pytest.raises(VnfakeError, match="did not converge"):
+        GCN().fit(nodes, task(experiment))
 
 
 def test_the_projection_is_weighted_ridge_regression(monkeypatch):
@@ -124,19 +185,19 @@ def test_the_projection_is_weighted_ridge_regression(monkeypatch):
     np.testing.assert_allclose(np.append(w, b), expected.coef_, atol=0.02)
 
 
-def test_random_labels_give_no_confidence(study, nodes):
+def test_random_labels_give_no_confidence(experiment, nodes):
     y = np.random.default_rng(0).integers(2, size=len(nodes))
     y[70:] = -1
-    (fitted,) = gcn.fit(nodes, [Supervision.of(y, np.full(len(y), -1), study.groups, 0)], CPU)
-    assert fitted.p_fake[70:].min() > 0.15 and fitted.p_fake[70:].max() < 0.85
+    fitted = GCN().fit(nodes, Supervision.of(y, np.full(len(y), -1), experiment.groups, 0))
+    assert fitted.p_fake_[70:].min() > 0.15 and fitted.p_fake_[70:].max() < 0.85
 
 
-def test_one_label_of_each_kind_is_enough_to_run(study, nodes):
+def test_one_label_of_each_kind_is_enough_to_run(experiment, nodes):
     y = np.full(len(nodes), -1)
-    y[np.argmax(study.y == 0)], y[np.argmax(study.y == 1)] = 0, 1
-    (fitted,) = gcn.fit(nodes, [Supervision.of(y, np.full(len(y), -1), study.groups, 0)], CPU)
-    assert ((fitted.p_fake > 0.5) == y)[y >= 0].all()
-    assert fitted.p_fake[y < 0].max() < 0.9
+    y[np.argmax(experiment.y == 0)], y[np.argmax(experiment.y == 1)] = 0, 1
+    fitted = GCN().fit(nodes, Supervision.of(y, np.full(len(y), -1), experiment.groups, 0))
+    assert ((fitted.p_fake_ > 0.5) == y)[y >= 0].all()
+    assert fitted.p_fake_[y < 0].max() < 0.9
 
 
 def test_assumed_labels_have_a_small_total_weight():
@@ -148,19 +209,14 @@ def test_assumed_labels_have_a_small_total_weight():
 def test_metadata_is_read_as_numbers_or_categories():
     rows = [{"likes": "54 like", "user": "a1"}, {"likes": 0, "user": "7f"}, {"likes": "unknown"}]
     expected = [[np.arcsinh(54), 0], [0, 0], [0, 1]]
-    np.testing.assert_allclose(metadata.numbers(rows, metadata.fit(rows)), expected)
+    np.testing.assert_allclose(metadata.NumericColumns.fit(rows).transform(rows), expected)
     assert list(map(metadata.categories, rows)) == [["user=a1"], ["user=7f"], ["likes=unknown"]]
 
 
 def test_thousands_marks_are_told_from_decimal_marks_by_the_column():
     rows = [{"a": "1.200", "b": "1.200"}, {"a": "3,000", "b": "2,5"}, {"a": 40.0, "b": 0.25}]
-    found = np.sinh(metadata.numbers(rows, metadata.fit(rows))[:, :2])
+    found = np.sinh(metadata.NumericColumns.fit(rows).transform(rows)[:, :2])
     np.testing.assert_allclose(found, [[1200, 1.2], [3000, 2.5], [40, 0.25]])
-
-
-def test_a_row_number_is_no_feature():
-    rows = [{"no": n, "likes": n % 4 * 3} for n in range(30)]
-    assert metadata.numbers(rows, metadata.fit(rows)).shape == (30, 2)
 
 
 def test_early_stopping_puts_back_the_best_weights():
@@ -185,7 +241,7 @@ def test_asking_for_absent_cuda_is_explained():
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("model", [gcn, paper])
-def test_cuda_agrees_with_the_cpu(study, nodes, model):
-    cpu, cuda = (model.fit(nodes, [task(study)], pick_device(d))[0] for d in ("cpu", "auto"))
-    np.testing.assert_allclose(cuda.p_fake, cpu.p_fake, atol=0.05)
+@pytest.mark.parametrize("model", [GCN, PaperGCN])
+def test_cuda_agrees_with_the_cpu(experiment, nodes, model):
+    cpu, cuda = (model(device=d).fit(nodes, task(experiment)) for d in ("cpu", "cuda"))
+    np.testing.assert_allclose(cuda.p_fake_, cpu.p_fake_, atol=0.05)

@@ -8,7 +8,7 @@ from scipy import stats
 
 from vnfake.store import Article
 from vnfake.training import shortcuts, splits
-from vnfake.training.experiment import Study, sources
+from vnfake.training.experiment import Experiment, sources
 from vnfake.training.metrics import estimate, score
 
 seeds = st.integers(0, 10**6)
@@ -74,10 +74,12 @@ def test_a_time_split_of_two_days_tests_on_the_second():
 
 @pytest.mark.parametrize("kind", ["random", "source", "time"])
 def test_assumed_labels_are_never_tested_counted_or_leaked(trained_once, kind):
-    study = Study.of(trained_once)
-    assumed = [a if a.label else replace(a, label="real", assumed=True) for a in study.articles]
-    mixed = replace(study, articles=assumed)
-    plain, split = (one.splits(kind, 0.5, 0)[0] for one in (study, mixed))
+    experiment = Experiment.of(trained_once)
+    assumed = [
+        a if a.label else replace(a, label="real", assumed=True) for a in experiment.articles
+    ]
+    mixed = replace(experiment, articles=assumed)
+    plain, split = (one.splits(kind, 0.5, 0)[0] for one in (experiment, mixed))
     np.testing.assert_array_equal(
         np.r_[split.test, split.visible], np.r_[plain.test, plain.visible]
     )

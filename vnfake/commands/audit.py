@@ -13,7 +13,7 @@ def audit(workspace: Workspace, as_json: bool) -> None:
     """Say what in the data would make a score misleading.
 
     Looks at imbalance, copies, conflicting and doubtful labels, words without vectors, the
-    graph, and how far source, category, date or length alone give the label away.
+    graph, and how far source, category, date, length or any imported column gives the label away.
 
     \b
     Example:
@@ -27,6 +27,7 @@ def audit(workspace: Workspace, as_json: bool) -> None:
         echo_json({"findings": findings})
         return
     for finding in findings:
-        echo(f"{'!' if finding.warning else ' '} {finding.check:10} {finding.summary}")
+        kind, *_ = finding.check.split(":")
+        echo(f"{'!' if finding.warning else ' '} {kind:10} {finding.summary}")
         if finding.ids:
             echo(f"{'':13}{some(finding.ids)}")

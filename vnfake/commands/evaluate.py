@@ -8,7 +8,7 @@ import click
 from vnfake.commands.options import LABELED_SHARE, Several, device_option, extras_options
 from vnfake.commands.output import echo, echo_json, echo_table, json_option
 from vnfake.graph.state import require_graph
-from vnfake.models import COMPARED
+from vnfake.models.registry import MODELS
 from vnfake.store import Workspace
 
 
@@ -16,8 +16,8 @@ from vnfake.store import Workspace
 @click.option(
     "--model",
     "models",
-    type=Several(click.Choice(COMPARED)),
-    help=f"Models, with commas between.  [default: {', '.join(COMPARED)}]",
+    type=Several(click.Choice(MODELS)),
+    help=f"Models, with commas between.  [default: {', '.join(MODELS)}]",
 )
 @click.option(
     "--k", "ks", type=Several(click.IntRange(1, 100)), help="Values of K.  [default: 3,5]"
@@ -65,15 +65,18 @@ def evaluate(
         raise click.BadParameter("the name must end in .html.", param_hint="--report")
     require_graph(workspace)
     from vnfake.evaluation import tables
-    from vnfake.evaluation.report import Plan, evaluate
+    from vnfake.evaluation.report import Plan, evaluate, score_csv, score_table
 
     plan = Plan(**{name: value for name, value in options.items() if value is not None})
     comparison = evaluate(workspace, plan, report)
+    table = score_table(comparison)
     if as_json:
         echo_json({name: value for name, value in vars(comparison).items() if name != "focus"})
     elif form == "table":
-        echo_table(*tables.cells(comparison))
-        echo(f"\n{tables.caption(comparison)}")
+        echo_table(table.header, table.rows)
+        echo(f"\n{table.caption}")
+    elif form == "csv":
+        click.echo(score_csv(comparison), nl=False)
     else:
-        click.echo(tables.FORMATS[form](comparison), nl=False)
+        click.echo((tables.as_latex if form == "latex" else tables.as_markdown)(table), nl=False)
     click.echo(f"Report: {report or workspace.report_file}", err=True)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vnfake.commands.options import LABELED_SHARE, device_option, extras_options, seed_option
-from vnfake.commands.output import count, echo, echo_json, json_option
+from vnfake.commands.output import count, echo, echo_json, json_option, some
 from vnfake.graph.state import require_graph
-from vnfake.models import NETWORKS
+from vnfake.models.registry import DEFAULT, STORABLE
 from vnfake.store import Workspace
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--model",
-    type=click.Choice(NETWORKS),
-    default="gcn",
+    type=click.Choice(STORABLE),
+    default=DEFAULT,
     show_default=True,
     help="vnfake's own GCN, or the paper's as published.",
 )
@@ -62,6 +62,8 @@ def echo_training(report: TrainReport) -> None:
         f"Trained {report.run} on {count(report.visible, 'checked label')}{assumed} "
         f"({report.device})."
     )
+    if report.columns:
+        echo(f"Columns: {some(report.columns, 20)}")
     if test := report.test:
         auc = "n/a" if test.auc is None else f"{test.auc:.3f}"
         echo(
@@ -80,5 +82,7 @@ def echo_training(report: TrainReport) -> None:
             f"The source alone gives {shortcut.accuracy:.1%} of these labels, so the model partly "
             "learns house style. See `vnfake evaluate --split source`."
         )
+    if report.labeled is None and not report.is_default:
+        echo(f"To use this run, name it: `vnfake predict --run {report.run}`.")
     echo(f"Model: {report.file}")
     echo(f"Curves: {report.curves}")

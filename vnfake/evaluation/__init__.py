@@ -1,1 +1,1 @@
-"""Splits, metrics, comparisons and audits: what a score means."""
+"""Comparisons of models, their tables and reports, and the audit of the data."""

@@ -6,18 +6,30 @@ from typing import Any
 
 import numpy as np
 
+from vnfake.graph.segments import segmented
 from vnfake.graph.state import graph_state
 from vnfake.ingest.near_copies import near_copy_groups
+from vnfake.models.gcn import GCN
 from vnfake.store import Article, Workspace
+from vnfake.text.lexicon import stop_words
+from vnfake.text.segment import words
 from vnfake.training import shortcuts, splits
-from vnfake.training.experiment import Study, sources
+from vnfake.training.columns import forbidden_kind, imported_columns
+from vnfake.training.experiment import Experiment, sources
 
 SURE = 0.9  # a label is doubted when a model that never saw it gives the other one this much
+MIN_LABELS_TO_DOUBT = 10  # of each class
+LOPSIDED = 3  # one class has at least this many times the labels of the other
+MAX_WITHOUT_VECTOR = 0.2  # share of the words
+MIN_AGREEMENT_GAIN = 0.02  # over chance, in links that join the same label
 
 
 @dataclass(frozen=True)
 class Finding:
-    """``ids`` are the articles to look at; ``figures`` holds the numbers in ``summary``."""
+    """The result of one ``check`` of the audit, which is a ``warning`` if it needs attention.
+
+    ``figures`` holds the numbers in ``summary``, and ``ids`` the articles to look at.
+    """
 
     check: str
     warning: bool
@@ -27,22 +39,35 @@ class Finding:
 
 
 def audit(workspace: Workspace) -> list[Finding]:
-    study = Study.of(workspace) if graph_state(workspace) == "fresh" else None
+    """Look for what in the data would make a score misleading.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        The words, the links and doubtful labels are checked only if its graph is up to date.
+
+    Returns
+    -------
+    list of Finding
+        One for each check, and one for each imported column.
+    """
+    experiment = Experiment.of(workspace) if graph_state(workspace) == "fresh" else None
     with workspace.corpus() as corpus:
-        articles = study.articles if study else list(corpus.articles())
+        articles = experiment.articles if experiment else list(corpus.articles())
     y, groups = splits.classes(articles), near_copy_groups(workspace, articles)
     found = [_balance(y), _copies(articles, groups), _conflicts(articles, y, groups)]
     found += _shortcuts(articles, y)
-    if study is None:
+    found += _columns(articles, shortcuts.one_of_each_group(y, groups))
+    if experiment is None:
         advice = "Run `vnfake build-graph` to check the words, the graph and the labels too."
         return [*found, Finding("graph", False, advice)]
-    return [*found, _coverage(study), *_agreement(study), *_doubted(study)]
+    return [*found, _coverage(experiment), *_agreement(experiment), *_doubted(experiment)]
 
 
 def _balance(y: np.ndarray) -> Finding:
     real, fake = np.bincount(y[y >= 0], minlength=2).tolist()
     summary = f"{fake:,} fake and {real:,} real checked labels."
-    if lopsided := min(real, fake) <= max(real, fake) / 3:
+    if lopsided := min(real, fake) <= max(real, fake) / LOPSIDED:
         summary += " Accuracy will flatter; read AUC." if real * fake else " Both are needed."
     return Finding("balance", lopsided, summary, {"fake": fake, "real": real})
 
@@ -84,33 +109,52 @@ def _shortcuts(articles: Sequence[Article], y: np.ndarray) -> Iterator[Finding]:
         shortcuts.by_number("length", np.array([len(a.content) for a in articles], float), y),
     ]
     for found in filter(None, tried):
-        summary = (
-            f"The {found.name} alone gives {found.accuracy:.1%} of {found.n:,} labels; guessing "
-            f"gives {found.majority:.1%}."
-        )
+        summary = _shortcut_summary(f"The {found.name}", found)
         if found.misleads and (split := {"source": "source", "date": "time"}.get(found.name)):
             summary += f" See `vnfake evaluate --split {split}`."
         yield Finding(found.name, found.misleads, summary, asdict(found))
 
 
-def _coverage(study: Study) -> Finding:
-    from vnfake.graph.segments import segmented
-    from vnfake.text.lexicon import stop_words
-    from vnfake.text.segment import words
+def _columns(articles: Sequence[Article], y: np.ndarray) -> Iterator[Finding]:
+    for name, cells in imported_columns(articles).items():
+        found = shortcuts.by_column(name, cells, y)
+        summary = _shortcut_summary(f"The column {name!r}", found)
+        if kind := forbidden_kind(name, list(cells.values())):
+            summary += f" It looks like {kind}, so --metadata leaves it out."
+        elif found and found.restates:
+            summary += " It restates the label, so --metadata refuses it."
+        warning = found is not None and (found.misleads or found.restates)
+        figures = asdict(found) if found else {"name": name}
+        yield Finding(f"column:{name}", warning, summary, figures)
 
-    texts = segmented(study.articles, study.workspace.cache_file)
+
+def _shortcut_summary(subject: str, found: shortcuts.Shortcut | None) -> str:
+    if found is None:
+        return f"{subject} has too few labels to be tried."
+    if found.accuracy == found.majority:
+        return f"{subject} alone does no better than guessing, on {found.n:,} labels."
+    return (
+        f"{subject} alone gives {found.accuracy:.1%} of {found.n:,} labels; guessing gives "
+        f"{found.majority:.1%}."
+    )
+
+
+def _coverage(experiment: Experiment) -> Finding:
+    texts = segmented(experiment.articles, experiment.workspace.cache_file)
     total = sum(word not in stop_words() for text in texts for word in words(text))
-    missing, isolated = 1 - float(study.graph.counts.sum()) / total, study.graph.isolated
+    missing, isolated = 1 - float(experiment.graph.counts.sum()) / total, experiment.graph.isolated
     summary = (
         f"{missing:.1%} of the words in the text have no vector, stop words aside; "
         f"{len(isolated):,} articles have no known word."
     )
     figures = {"without_vector": missing, "isolated": len(isolated)}
-    return Finding("words", missing > 0.2 or bool(isolated), summary, figures, isolated)
+    return Finding(
+        "words", missing > MAX_WITHOUT_VECTOR or bool(isolated), summary, figures, isolated
+    )
 
 
-def _agreement(study: Study) -> Iterator[Finding]:
-    indices, y = study.graph.indices, study.y
+def _agreement(experiment: Experiment) -> Iterator[Finding]:
+    indices, y = experiment.graph.indices, experiment.y
     rows, ranks = np.nonzero((indices >= 0) & (y[:, None] >= 0) & (y[indices] >= 0))
     if len(rows):
         near, far = y[rows], y[indices[rows, ranks]]
@@ -120,19 +164,16 @@ def _agreement(study: Study) -> Iterator[Finding]:
             f"{agree:.1%} of {len(rows):,} links between labelled articles join the same label; "
             f"for those articles, chance gives {chance:.1%}."
         )
-        yield Finding("graph", agree < chance + 0.02, summary, {"agree": agree, "chance": chance})
+        weak = agree < chance + MIN_AGREEMENT_GAIN
+        yield Finding("graph", weak, summary, {"agree": agree, "chance": chance})
 
 
-def _doubted(study: Study) -> Iterator[Finding]:
-    if np.bincount(study.y[study.y >= 0], minlength=2).min() < 10:
+def _doubted(experiment: Experiment) -> Iterator[Finding]:
+    y = experiment.y
+    if np.bincount(y[y >= 0], minlength=2).min() < MIN_LABELS_TO_DOUBT:
         return
-    from vnfake.device import pick_device
-    from vnfake.models import gcn
-    from vnfake.models.nodes import Extras
-
-    nodes, task = study.nodes(Extras(), "cpu"), study.supervision(None, 0)
-    (fitted,) = gcn.fit(nodes, [task], pick_device("cpu"))
-    doubt = np.where(study.y >= 0, np.nan_to_num(np.abs(fitted.held_out - study.y)), 0)
-    ids = [study.articles[n].id for n in np.argsort(-doubt) if doubt[n] >= SURE]
+    model = GCN().fit(experiment.nodes(), experiment.supervision(None, 0))
+    doubt = np.where(y >= 0, np.nan_to_num(np.abs(model.out_of_fold_ - y)), 0)
+    ids = [experiment.articles[n].id for n in np.argsort(-doubt) if doubt[n] >= SURE]
     summary = f"{len(ids):,} labels look wrong to a model that did not see them."
     yield Finding("labels", bool(ids), summary, {"doubted": len(ids)}, ids)

@@ -1,28 +1,47 @@
 """Models x K x label shares x seeds, all on the same splits and one neighbour search."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from vnfake.device import pick_device
-from vnfake.models import COMPARED
-from vnfake.models.catalogue import MODELS, VOTE_DEPTH
-from vnfake.models.nodes import Extras, Nodes
+from vnfake.models.nodes import Nodes
 from vnfake.models.optimization import History
+from vnfake.models.registry import MODELS, model_class
 from vnfake.progress import track
-from vnfake.training.experiment import Study
+from vnfake.training.columns import feature_columns
+from vnfake.training.experiment import Experiment
 from vnfake.training.metrics import Estimate, Scores, estimates, score
+from vnfake.training.splits import Split
 
 REFERENCE = "svm"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Seeds run from 0, so seed n of a random split is the one of ``vnfake train --seed n``."""
+    """What ``evaluate`` compares.
 
-    models: Sequence[str] = COMPARED
+    Parameters
+    ----------
+    models : sequence of str
+        Names as for ``vnfake evaluate --model``. The default is all of them.
+    ks : sequence of int
+        The numbers of neighbours at which each model that uses the graph is run.
+    labeled : sequence of float
+        The shares of the checked labels that are visible, each at most 0.7.
+    seeds : int
+        How many splits. Seed n of a random split is that of ``vnfake train --seed n``.
+    split : {"random", "source", "time"}
+        Test on a random 30%, on each source in turn, or on the latest 30%.
+    features, metadata, device
+        As for ``train``.
+    """
+
+    models: Sequence[str] = tuple(MODELS)
     ks: Sequence[int] = (3, 5)
     labeled: Sequence[float] = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
     seeds: int = 10
@@ -33,7 +52,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Row:
+class Result:
     """One model at one K (None if it ignores the graph) and one label share, over all seeds.
 
     ``versus_svm`` holds paired differences, and is empty unless the SVM ran too.
@@ -63,68 +82,81 @@ class Focus:
 
 @dataclass(frozen=True)
 class Comparison:
-    """``given`` and ``overlap`` are as in ``Split``: the most in any one split."""
+    """What ``evaluate`` found: ``rows`` has a result for each model, K and label share.
+
+    ``checked`` counts the labels. ``given`` and ``overlap`` are as in ``Split``: the most in any
+    one split.
+    """
 
     plan: Plan
     articles: int
     checked: int
     given: int
     overlap: int
-    rows: list[Row]
+    rows: list[Result]
     focus: Focus = field(repr=False)
 
 
-def compare(study: Study, plan: Plan) -> Comparison:
-    ks, shares, models = (
-        sorted(set(plan.ks)),
-        sorted(set(plan.labeled)),
-        [*dict.fromkeys(plan.models)],
-    )
-    if unknown := set(models) - MODELS.keys():
-        raise ValueError(f"unknown models {sorted(unknown)}; choose from {', '.join(MODELS)}")
-    device = pick_device(plan.device)
-    cases = [
-        (share, seed, split)
-        for share, seed in product(shares, range(plan.seeds))
-        for split in study.splits(plan.split, share, seed)
-    ]
-    tasks = [study.supervision(split, seed, plan.split) for _, seed, split in cases]
-    nodes = study.nodes(Extras(plan.features, plan.metadata), device.type)
-    nodes = _deepened(study, nodes, max(*ks, VOTE_DEPTH if "knn" in models else 1))
+class _Case(NamedTuple):
+    labeled: float
+    seed: int
+    split: Split
 
-    variants = [(name, k) for name in models for k in (ks if MODELS[name].uses_graph else [None])]
-    rows = []
+
+def compare(experiment: Experiment, plan: Plan) -> Comparison:
+    """Fit and score every model of the plan."""
+    ks, shares, names = sorted(set(plan.ks)), sorted(set(plan.labeled)), dict.fromkeys(plan.models)
+    if unknown := names.keys() - MODELS.keys():
+        raise ValueError(f"unknown models {sorted(unknown)}; choose from {', '.join(MODELS)}")
+    device = pick_device(plan.device).type
+    cases = [
+        _Case(share, seed, split)
+        for share, seed in product(shares, range(plan.seeds))
+        for split in experiment.splits(plan.split, share, seed)
+    ]
+    supervisions = [experiment.supervision(case.split, case.seed, plan.split) for case in cases]
+    fullest = max(supervisions, key=lambda supervision: np.sum(supervision.checked >= 0))
+    columns = feature_columns(experiment.articles, fullest) if plan.metadata else []
+    depth = max(*ks, *(model_class(name).search_depth for name in names))
+    nodes = _deepened(experiment, experiment.nodes(plan.features, columns, device), depth)
+
+    variants = [(name, k) for name in names for k in (ks if MODELS[name].uses_graph else [None])]
+    results = []
     with track("Evaluating", len(variants)) as advance:
         for name, k in variants:
-            fitted = MODELS[name].at(k or 0)(nodes, tasks, device)
+            tested = defaultdict(list)  # a split by source has several parts for each seed
+            models = model_class(name)(k, device).fit_each(nodes, supervisions)
+            for case, model in zip(cases, models, strict=True):
+                both = np.stack([experiment.y, model.p_fake_])
+                tested[case.labeled, case.seed].append(both[:, case.split.test])
             for share in shares:
-                seeds: list[list[np.ndarray]] = [[] for _ in range(plan.seeds)]
-                for (own, seed, split), one in zip(cases, fitted, strict=True):
-                    if own == share:
-                        seeds[seed].append(np.stack([study.y, one.p_fake])[:, split.test])
-                pooled = [np.hstack(parts) for parts in seeds]
+                pooled = [np.hstack(tested[share, seed]) for seed in range(plan.seeds)]
                 scores = [score(y.astype(int), p_fake) for y, p_fake in pooled]
-                rows.append(Row(name, k, share, estimates(scores), {}, scores))
-            if name == models[0]:
+                results.append(Result(name, k, share, estimates(scores), {}, scores))
+            if name == plan.models[0]:
                 y, p_fake = np.hstack(pooled)
-                focus = Focus(rows[-1].name, y.astype(int), p_fake, fitted[-1].history)
+                focus = Focus(results[-1].name, y.astype(int), p_fake, model.history_)
             advance(1)
 
-    reference = {row.labeled: row.seeds for row in rows if row.model == REFERENCE}
-    if reference:
-        rows = [
-            row
-            if row.model == REFERENCE
-            else replace(row, versus_svm=estimates(row.seeds, reference[row.labeled]))
-            for row in rows
-        ]
-    given, overlap = np.max([(split.given, split.overlap) for *_, split in cases], axis=0).tolist()
-    return Comparison(plan, len(nodes), int(np.sum(study.y >= 0)), given, overlap, rows, focus)
+    given, overlap = max(c.split.given for c in cases), max(c.split.overlap for c in cases)
+    checked = int(np.sum(experiment.y >= 0))
+    return Comparison(plan, len(nodes), checked, given, overlap, _paired(results), focus)
 
 
-def _deepened(study: Study, nodes: Nodes, depth: int) -> Nodes:
+def _paired(results: list[Result]) -> list[Result]:
+    """The results with their differences from the reference model, if that ran."""
+    reference = {one.labeled: one.seeds for one in results if one.model == REFERENCE}
+    return [
+        replace(one, versus_svm=estimates(one.seeds, reference[one.labeled]))
+        if reference and one.model != REFERENCE
+        else one
+        for one in results
+    ]
+
+
+def _deepened(experiment: Experiment, nodes: Nodes, depth: int) -> Nodes:
     """The nodes with ``depth`` neighbours each, searching again only if the graph has fewer."""
-    graph = study.graph
+    graph = experiment.graph
     found = (graph.searched_indices, graph.searched_distances)
     if graph.depth < depth:
         from vnfake.graph.search import Search

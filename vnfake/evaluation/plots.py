@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 
 from vnfake.evaluation.compare import Comparison, Focus
@@ -14,6 +15,7 @@ from vnfake.store import LABELS
 from vnfake.training.figures import FAKE, PALETTE, REAL, UNKNOWN, panels
 
 MOST_NODES = 450
+CALIBRATION_BINS = 10
 
 
 def label_curves(comparison: Comparison) -> Figure:
@@ -31,10 +33,9 @@ def label_curves(comparison: Comparison) -> Figure:
         for plot, metric in zip(plots, ("accuracy", "auc"), strict=True):
             points = [(row.labeled, row.metrics[metric]) for row in own if metric in row.metrics]
             shares, colour = [share for share, _ in points], PALETTE[n % len(PALETTE)]
-            low, mean, high = (
-                np.clip([getattr(value, end) or value.mean for _, value in points], 0, 1)
-                for end in ("low", "mean", "high")
-            )
+            mean = [value.mean for _, value in points]
+            low = np.array([value.low for _, value in points], float)  # None leaves no band
+            high = np.array([value.high for _, value in points], float)
             plot.plot(shares, mean, "o-", ms=3, lw=1.2 if n else 2.4, c=colour, zorder=9 - n)
             plot.fill_between(shares, low, high, color=colour, alpha=0.1, linewidth=0)
         plots[0].lines[-1].set_label(name)
@@ -46,6 +47,7 @@ def label_curves(comparison: Comparison) -> Figure:
 
 
 def errors_and_calibration(focus: Focus) -> Figure:
+    """The confusion matrix, and how often articles of each predicted p(fake) were fake."""
     figure, (matrix, reliability) = panels(2)
     counts = confusion_matrix(focus.y, focus.p_fake > 0.5, labels=[0, 1])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -57,9 +59,9 @@ def errors_and_calibration(focus: Focus) -> Figure:
     matrix.set(title="Confusion matrix", xlabel="Predicted", ylabel="Label")
     matrix.grid(visible=False)
 
-    _, bins = np.unique(np.minimum(focus.p_fake * 10, 9).astype(int), return_inverse=True)
-    sizes = np.bincount(bins)
-    said, was = (np.bincount(bins, values) / sizes for values in (focus.p_fake, focus.y))
+    was, said = calibration_curve(focus.y, focus.p_fake, n_bins=CALIBRATION_BINS, pos_label=1)
+    bins = np.searchsorted(np.linspace(0, 1, CALIBRATION_BINS + 1)[1:-1], focus.p_fake)
+    _, sizes = np.unique(bins, return_counts=True)
     reliability.plot([0, 1], [0, 1], color=UNKNOWN, linestyle="--")
     reliability.plot(said, was, linewidth=1)
     reliability.scatter(said, was, s=10 + 250 * sizes / sizes.sum(), zorder=3, clip_on=False)

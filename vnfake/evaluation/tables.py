@@ -1,98 +1,85 @@
-"""A comparison as a table: for the terminal, a spreadsheet, Markdown or LaTeX."""
+"""Scores of any comparison as a table: for a spreadsheet, Markdown or LaTeX."""
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from vnfake.evaluation.compare import Comparison
-from vnfake.training.metrics import METRICS, NO_FAKE_FOUND, Estimate
+from vnfake.training.metrics import METRICS, Estimate
 
-HEADINGS = ("Accuracy", "Precision", "Recall", "F1", "Macro F1", "AUC")
-_SPLITS = {
-    "random": "30% of them are tested on",
-    "source": "each source is held out in turn",
-    "time": "the latest 30% are tested on",
-}
+HEADINGS = ("Accuracy", "Precision", "Recall", "F1", "Macro F1", "AUC")  # of METRICS
+WITH_INTERVAL = ("accuracy", "auc")
+
+_LATEX = str.maketrans({"±": r"$\pm$", **{mark: "\\" + mark for mark in "%_&#"}})
 
 
-def caption(comparison: Comparison) -> str:
-    plan = comparison.plan
-    tested = _SPLITS[plan.split]
-    if comparison.given:
-        tested = (
-            f"{comparison.rows[0].seeds[0].n:,} are tested on, and {comparison.given:,} of those "
-            f"are the data's own test split, which no seed varies ({comparison.overlap:,} have a "
-            "visible near-copy)"
-        )
-    blind = any(
-        row.model != "majority" and not row.metrics["recall"].mean for row in comparison.rows
-    )
-    return (
-        f"{comparison.articles:,} articles, {comparison.checked:,} with a checked label; {tested}. "
-        f"Means over {plan.seeds} seed{'s' * (plan.seeds > 1)}, ± half of the 95% interval. Fake "
-        f"is the positive class.{f' {NO_FAKE_FOUND}' * blind}"
-    )
+class Table(NamedTuple):
+    """Cells as text. The first ``names`` columns say what a row is, and the rest are figures."""
+
+    header: list[str]
+    rows: list[list[str]]
+    caption: str
+    names: int = 1
 
 
-def cells(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
-    """The header and the rows, grouped by label share."""
-    paired = ("accuracy", "auc") if any(row.versus_svm for row in comparison.rows) else ()
-    header = ["Labelled", "Model", *HEADINGS, *["Accuracy vs SVM", "AUC vs SVM"][: len(paired)]]
-    return header, [
-        [
-            f"{row.labeled * 100:g}%",
-            row.name,
-            *(_cell(row.metrics.get(name), name in ("accuracy", "auc")) for name in METRICS),
-            *(_cell(row.versus_svm.get(name), True, "+") for name in paired),
-        ]
-        for row in sorted(comparison.rows, key=lambda row: row.labeled)
-    ]
+def score_cells(metrics: Mapping[str, Estimate]) -> list[str]:
+    """A cell for each of ``HEADINGS``."""
+    return [cell(metrics.get(name), interval=name in WITH_INTERVAL) for name in METRICS]
 
 
-def as_csv(comparison: Comparison) -> str:
-    """Every mean and interval at full precision."""
-    names = [f"{metric}{versus}" for versus in ("", "_vs_svm") for metric in METRICS]
+def cell(value: Estimate | None, *, interval: bool = True, signed: bool = False) -> str:
+    """A mean ± half of its interval, or with both ends if one is at the limit of its range."""
+    if value is None:
+        return ""
+    form = "+.3f" if signed else ".3f"
+    mean = format(value.mean, form)
+    if not interval or value.low is None or value.high is None:
+        return mean
+    half = round((value.high - value.low) / 2, 3)
+    lowest = -1 if signed else 0
+    if lowest <= float(mean) - half and float(mean) + half <= 1 and value.symmetric:
+        return f"{mean} ± {half:.3f}"
+    return f"{mean} ({value.low:{form}} to {value.high:{form}})"
+
+
+def estimate_fields(metrics: Mapping[str, Estimate], suffix: str = "") -> dict[str, float | None]:
+    """Every mean and interval at full precision, under names such as ``auc`` and ``auc_low``."""
+    return {
+        f"{name}{suffix}{ending}": getattr(metrics.get(name), part, None)
+        for name in METRICS
+        for part, ending in (("mean", ""), ("low", "_low"), ("high", "_high"))
+    }
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """CSV with the first row's keys as its header."""
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    ends = ("", "_low", "_high")
-    writer.writerow(["model", "k", "labeled", *(name + end for name in names for end in ends)])
-    for row in comparison.rows:
-        found = [side.get(metric) for side in (row.metrics, row.versus_svm) for metric in METRICS]
-        values = [getattr(one, end, None) for one in found for end in ("mean", "low", "high")]
-        writer.writerow([row.model, row.k, row.labeled, *values])
+    writer = csv.DictWriter(out, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
     return out.getvalue()
 
 
-def as_markdown(comparison: Comparison) -> str:
-    header, rows = cells(comparison)
-    lines = [f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows)]
-    return "\n".join([*lines, "", caption(comparison), ""])
+def as_markdown(table: Table) -> str:
+    rule = ["---"] * len(table.header)
+    lines = [f"| {' | '.join(line)} |" for line in (table.header, rule, *table.rows)]
+    return "\n".join([*lines, "", table.caption, ""])
 
 
-def as_latex(comparison: Comparison) -> str:
+def as_latex(table: Table) -> str:
     """A table for the booktabs package."""
-    header, rows = cells(comparison)
-    head, *body = (" & ".join(line) + r" \\" for line in (header, *rows))
+    head, *body = (" & ".join(c.translate(_LATEX) for c in r) for r in (table.header, *table.rows))
+    alignment = "l" * table.names + "r" * (len(table.header) - table.names)
     lines = [
         r"\begin{table}",
-        rf"\caption{{{caption(comparison)}}}",
-        rf"\begin{{tabular}}{{rl{'r' * (len(header) - 2)}}}",
-        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+        rf"\caption{{{table.caption.translate(_LATEX)}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        rf"{head} \\",
+        r"\midrule",
+        *(rf"{line} \\" for line in body),
+        r"\bottomrule",
         r"\end{tabular}",
         r"\end{table}",
     ]
-    return "\n".join(lines).replace("%", r"\%").replace("±", r"$\pm$") + "\n"
-
-
-FORMATS: dict[str, Callable[[Comparison], str]] = {
-    "csv": as_csv,
-    "markdown": as_markdown,
-    "latex": as_latex,
-}
-
-
-def _cell(value: Estimate | None, with_interval: bool, sign: str = "") -> str:
-    if value is None:
-        return ""
-    half = f" ± {value.high - value.mean:.3f}" if with_interval and value.high is not None else ""
-    return f"{value.mean:{sign}.3f}{half}"
+    return "\n".join(lines) + "\n"

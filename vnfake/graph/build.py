@@ -21,6 +21,7 @@ from vnfake.text.lexicon import Lexicon, Tokens
 from vnfake.text.segment import words
 from vnfake.wmd import Neighbors
 
+DEFAULT_K = 5
 OUTGROWN = 1.5  # refit once the corpus is this many times the one that the lexicon was fitted on
 
 
@@ -52,8 +53,31 @@ def build_graph(
 ) -> BuildReport:
     """Link each article to its ``k`` nearest under Word Mover's Distance, and store the graph.
 
-    An option left as None stays as the stored graph has it, else takes its default: 5, TF-IDF,
-    GloVe and seed 0. ``refit`` without ``vectors`` goes back to GloVe.
+    An option left as None stays as the stored graph has it, or else takes its default. Only the
+    work that is needed is done: new articles are added to the stored graph.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    k : int, optional
+        From 1 to 100. The default is 5.
+    weights : {"tfidf", "counts"}, optional
+        How much mass each word carries. The default is TF-IDF.
+    vectors : str or Path, optional
+        A file of word vectors, to use instead of training GloVe on the corpus.
+    seed : int, optional
+        GloVe's seed. The default is 0.
+    exact : bool
+        False is quicker, and may miss some neighbours.
+    refit : bool
+        Fit word vectors and weights anew. Without ``vectors``, this goes back to GloVe.
+    device : {"auto", "cpu", "cuda"}
+    scheduler : str, optional
+        The address of a Dask cluster to search on.
+
+    Returns
+    -------
+    BuildReport
     """
     if k is not None and not 1 <= k <= MAX_K:
         raise ValueError(f"k must be from 1 to {MAX_K}, not {k}")
@@ -74,7 +98,7 @@ def build_graph(
 
     with _scratch(workspace) as scratch:
         old = _stored(workspace)
-        k = k or (old.k if old else 5)
+        k = k or (old.k if old else DEFAULT_K)
         before = old.settings if old else GraphSettings()
         settings = replace(
             replace(before, vectors=None) if refit else before,

@@ -12,6 +12,9 @@ from vnfake.text.lexicon import Lexicon, Tokens, inverse_document_frequency, sto
 from vnfake.text.vectors import read_vectors
 
 MIN_COUNT = 2  # a word seen once can get no vector worth having
+# A large corpus updates each word often enough in fewer passes.
+TOKENS_TO_TRAIN_ON = 25_000_000
+MIN_EPOCHS, MAX_EPOCHS = 10, 25
 
 
 def fit_lexicon(tokens: Tokens, settings: GraphSettings, vectors_file: Path | None) -> Lexicon:
@@ -33,8 +36,7 @@ def fit_lexicon(tokens: Tokens, settings: GraphSettings, vectors_file: Path | No
 
 
 def _glove(tokens: Tokens, seed: int) -> np.ndarray:
-    # A large corpus updates each word often enough in fewer passes.
-    epochs = int(np.clip(25e6 / max(len(tokens.numbers), 1), 10, 25))
+    epochs = int(np.clip(TOKENS_TO_TRAIN_ON / max(len(tokens.numbers), 1), MIN_EPOCHS, MAX_EPOCHS))
     with track("Training GloVe", epochs) as advance:
         return glove.train(
             tokens.numbers,

@@ -36,11 +36,23 @@ class GraphSettings:
 
 @dataclass(frozen=True)
 class Graph:
-    """Row n is the article ``ids[n]``, whose exact text hashes to ``keys[n]``.
+    """Each article with its nearest neighbours under Word Mover's Distance.
 
-    ``searched_*`` hold the search's whole result, which may be deeper than ``k``. An article with
-    no known word is an isolated node: its row is all -1 and infinity. The lexicon was fitted on
-    the first ``fitted_on`` articles.
+    Attributes
+    ----------
+    ids, keys : list of str
+        Row n is the article ``ids[n]``, whose exact text hashes to ``keys[n]``.
+    indices, distances : ndarray of shape (n_articles, k)
+        The rows of each article's neighbours, nearest first. An article with no known word has
+        none: its row is all -1 and infinity.
+    searched_indices, searched_distances : ndarray of shape (n_articles, depth)
+        The whole result of the search, which may be deeper than ``k``.
+    lexicon : Lexicon
+        The known words with their vectors, fitted on the first ``fitted_on`` articles.
+    counts, weights : sparse matrix of shape (n_articles, n_words)
+        How often each word occurs, and each article's mass on it.
+    isolated : list of str
+        The ids of the articles with no known word.
     """
 
     ids: list[str]
@@ -129,7 +141,17 @@ class Graph:
 
 
 def load_graph(workspace: Workspace) -> Graph:
-    """The workspace's graph, which must hold exactly the corpus's articles, in their order."""
+    """Open a workspace's graph.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Its graph must hold exactly the corpus's articles, in their order.
+
+    Returns
+    -------
+    Graph
+    """
     require_graph(workspace)
     return Graph.load(workspace.graph_file)
 

@@ -1,1 +1,1 @@
-"""Verdicts on articles, with their evidence."""
+"""Verdicts on articles, with their evidence. The rule that gives one is in ``verdict``."""

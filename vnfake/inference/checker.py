@@ -23,7 +23,6 @@ from vnfake.inference.verdict import (
     real_limit,
     suspicion,
 )
-from vnfake.models import network
 from vnfake.store import Article, Workspace
 from vnfake.store.article import MAX_CHARACTERS, content_key
 from vnfake.text.normalize import normalize
@@ -42,9 +41,17 @@ Lookup = Callable[[Sequence[str]], list[Article]]
 
 
 class Checker:
-    """A graph, a run trained on it, and a way to look up the graph's articles by id.
+    """Gives verdicts on articles, with evidence. Get one from ``Checker.of`` or ``load_model``.
 
-    Safe to share between threads. The first check loads the segmenter and indexes the graph.
+    It is safe to share between threads. The first check loads the segmenter and indexes the graph.
+
+    Parameters
+    ----------
+    graph : Graph
+    run : Run
+        Trained on that graph.
+    lookup : callable
+        Takes ids of the graph's articles, and returns those articles in the same order.
     """
 
     def __init__(self, graph: Graph, run: Run, lookup: Lookup) -> None:
@@ -55,6 +62,20 @@ class Checker:
 
     @classmethod
     def of(cls, workspace: Workspace, run: str | None = None) -> Self:
+        """Open a workspace's graph and one of its runs.
+
+        Parameters
+        ----------
+        workspace : Workspace
+        run : str, optional
+            The run's name. The default is the latest that saw every label, where a run without
+            ``features`` or ``metadata`` comes before any with them.
+
+        Returns
+        -------
+        Checker
+        """
+
         def lookup(ids: Sequence[str]) -> list[Article]:
             with workspace.corpus(create=True) as corpus:
                 return [corpus.article(id_) for id_ in ids]
@@ -62,7 +83,19 @@ class Checker:
         return cls(load_graph(workspace), load_run(workspace, run), lookup)
 
     def check(self, articles: Iterable[Article], *, evidence: bool = True) -> Iterator[Prediction]:
-        """Attach each new article to its exact neighbours, and score it on its own."""
+        """Attach each new article to its exact neighbours, and score it on its own.
+
+        Parameters
+        ----------
+        articles : iterable of Article
+        evidence : bool
+            False is quicker, and leaves out the word pairs, phrases and influences.
+
+        Yields
+        ------
+        Prediction
+            One for each article, in order.
+        """
         remaining = iter(articles)
         while batch := list(islice(remaining, BATCH)):
             yield from self._check(batch, evidence)
@@ -70,16 +103,39 @@ class Checker:
     def warm_up(self) -> None:
         """Do the slow part of the first check now."""
         text = " ".join(self.graph.lexicon.words[:50])
-        next(self.check([Article(text=text, metadata={"warm-up": None})]))
+        metadata = dict.fromkeys(self.run.info.columns or ["warm-up"])  # none seems to be missing
+        next(self.check([Article(text=text, metadata=metadata)]))
 
     def probabilities(self, articles: Sequence[Article]) -> np.ndarray:
-        """Only p(fake), for every new article, even one that ``check`` would refuse to judge."""
-        attach = network(self.run.info.model).attach
-        batches = (articles[start : start + BATCH] for start in range(0, len(articles), BATCH))
-        return np.hstack([[], *(attach(self.run.arrays, self.attached(b)).p_fake for b in batches)])
+        """Score every new article, even one that ``check`` would refuse to judge.
+
+        Parameters
+        ----------
+        articles : sequence of Article
+
+        Returns
+        -------
+        ndarray of shape (n_articles,)
+            The probability of fake.
+        """
+        p_fake = np.empty(len(articles))
+        for start in range(0, len(articles), BATCH):
+            new = self.attached(articles[start : start + BATCH])
+            p_fake[start : start + BATCH] = self.run.model.predict_proba(new)[:, 1]
+        return p_fake
 
     def distance(self, first: Article, second: Article) -> float:
-        """Word Mover's Distance under the graph's vectors; infinite if one has no known word."""
+        """Measure Word Mover's Distance under the graph's word vectors and weights.
+
+        Parameters
+        ----------
+        first, second : Article
+
+        Returns
+        -------
+        float
+            Infinite if one of them has no known word.
+        """
         from vnfake.wmd import nearest_neighbors
 
         lexicon = self.graph.lexicon
@@ -87,7 +143,7 @@ class Checker:
         return float(nearest_neighbors(weights, lexicon.unit_vectors, 1).distances[0, 0])
 
     def in_graph(self, rows: Sequence[int]) -> Iterator[Prediction]:
-        """The scores that the graph's own articles got in training."""
+        """A prediction for each of these rows of the graph, from the score it got in training."""
         for start in range(0, len(rows), BATCH):
             batch = list(rows[start : start + BATCH])
             indices, distances = self.graph.indices[batch], self.graph.distances[batch]
@@ -103,15 +159,18 @@ class Checker:
 
         if any(len(article.content) > MAX_CHARACTERS for article in articles):
             raise VnfakeError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
-        if self.run.info.metadata and not all(article.metadata for article in articles):
+        info = self.run.info
+        columns = info.columns if info.metadata else ()
+        extras = Extras(info.features, columns, info.phobert_newlines)
+        new = Nodes.attached(self.graph, self._index, articles)
+        new = new.with_extras(extras, articles, None, "cpu")
+        if new.metadata is not None and not all(new.metadata):
             log.warning(
                 "The run %s learnt from imported columns that this input lacks, so its scores may "
                 "be off. Use a run trained without --metadata.",
-                self.run.info.name,
+                info.name,
             )
-        new = Nodes.attached(self.graph, self._index, articles)
-        extras = Extras(self.run.info.features, self.run.info.metadata)
-        return new.with_extras(extras, articles, None, "cpu")
+        return new
 
     @cached_property
     def _index(self) -> "Index":
@@ -123,12 +182,12 @@ class Checker:
         from vnfake.inference.evidence import phrases
 
         new = self.attached(articles)
-        scored = network(self.run.info.model).attach(self.run.arrays, new)
+        scored = self.run.model.explain(new)
         weights = new.lexicon.weigh(new.counts) if evidence else None
         for n, neighbors in enumerate(self._neighbors(new.indices, new.distances, weights)):
             moved, influences = [], {}
             if evidence and neighbors and scored.influences:
-                moved = phrases(new.texts[n], self.run.arrays, scored.log_odds_per_unit)
+                moved = phrases(new.texts[n], self.run.model.token_influences(new.texts[n]))
                 influences = {k: round(float(v[n]), 3) for k, v in scored.influences.items()}
             yield self._prediction(articles[n], scored.p_fake[n], neighbors, moved, influences)
 
@@ -191,7 +250,19 @@ class Checker:
 
 
 def unlabelled(workspace: Workspace, checker: Checker) -> list[Prediction]:
-    """Every article of the corpus that has no label, the most suspect first."""
+    """Rank every article of the corpus that has no label.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    checker : Checker
+        Of that workspace.
+
+    Returns
+    -------
+    list of Prediction
+        The most suspect first. They have neighbours, but no word pairs, phrases or influences.
+    """
     with workspace.corpus() as corpus:
         ids = {article.id for article in corpus.articles() if article.label is None}
     order = np.argsort(-checker.run.p_fake, kind="stable").tolist()  # finer than the shown scores

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from vnfake.graph.build import build_graph
 from vnfake.graph.graph import load_graph
 from vnfake.inference.checker import Checker
+from vnfake.models.registry import DEFAULT
 from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
 from vnfake.store.article import content_key
 from vnfake.training.runs import load_run
@@ -25,15 +26,29 @@ def _untitled(ids: Sequence[str]) -> list[Article]:
 class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
     """A semi-supervised GCN on the Word Mover's Distance graph of the training texts.
 
-    ``y`` holds two classes, such as 0 and 1 or "fake" and "real", and -1 for an unlabelled text.
-    After fitting, ``transduction_`` and ``label_distributions_`` are the model's answers for the
-    training texts as nodes of the graph. ``predict`` attaches new texts without retraining.
+    Parameters
+    ----------
+    k : int
+        How many neighbours each text is linked to.
+    model, features, device
+        As for ``train``.
+    segmented : bool
+        Whether the texts already have ``_`` between the syllables of a word.
+    random_state : int
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+    label_distributions_ : ndarray of shape (n_texts, 2)
+        The probability of each class for the training texts, as nodes of the graph.
+    transduction_ : ndarray of shape (n_texts,)
+        The likelier class of each of them.
     """
 
     def __init__(
         self,
         k: int = 5,
-        model: str = "gcn",
+        model: str = DEFAULT,
         features: str | None = None,
         segmented: bool = False,
         device: str = "auto",
@@ -47,6 +62,18 @@ class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:
+        """Build the graph of the texts, and train on it.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+        y : iterable of length n_texts
+            Two classes, such as 0 and 1 or "fake" and "real", and -1 for an unlabelled text.
+
+        Returns
+        -------
+        self
+        """
         articles, given = self._articles(X), list(y)
         self.classes_ = np.unique([label for label in given if label not in (-1, "-1", None)])
         if len(self.classes_) != 2:
@@ -78,13 +105,33 @@ class FakeNewsClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
-        """Texts x 2, in the order of ``classes_``."""
+        """Score new texts, without retraining.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+
+        Returns
+        -------
+        ndarray of shape (n_texts, 2)
+            The probability of each of ``classes_``.
+        """
         check_is_fitted(self)
         p = self._checker.probabilities(self._articles(X))
         return np.column_stack([1 - p, p])
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
-        """The likelier class. Unlike ``Checker``, it never answers "unsure"."""
+        """Classify new texts. Unlike ``Checker``, it never answers "unsure".
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+            The likelier of ``classes_``.
+        """
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 

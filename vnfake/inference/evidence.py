@@ -4,13 +4,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.inference.verdict import Phrase, WordPair
-from vnfake.models.fitted import Arrays, part
-from vnfake.models.views import syllable_credit
 from vnfake.text import style
 from vnfake.text.lexicon import Lexicon
 from vnfake.wmd.transport import ground_costs, optimal_plan
 
 PAIRS_OF_EACH_KIND = 4
+FLOWS_CONSIDERED = 64
+UNRELATED = np.sqrt(2)  # the distance between unit vectors at a right angle
 PHRASES_EACH_WAY = 4
 PHRASE_LENGTH = 3
 
@@ -20,7 +20,8 @@ def word_pairs(lexicon: Lexicon, article: sp.csr_matrix, other: sp.csr_matrix) -
     costs = ground_costs(lexicon.unit_vectors, article.indices, other.indices)
     flow, _ = optimal_plan(article.data, other.data, costs)
     rows, columns = np.nonzero(flow)
-    saving = flow[rows, columns] * (np.sqrt(2) - costs[rows, columns])  # against unrelated words
+    saving = flow[rows, columns] * (UNRELATED - costs[rows, columns])
+    best = np.argsort(-saving, kind="stable")[:FLOWS_CONSIDERED]
     pairs = [
         WordPair(
             word=lexicon.words[article.indices[i]].replace("_", " "),
@@ -28,21 +29,19 @@ def word_pairs(lexicon: Lexicon, article: sp.csr_matrix, other: sp.csr_matrix) -
             mass=round(float(flow[i, j]), 4),
             distance=round(float(costs[i, j]), 4),
         )
-        for n in np.argsort(-saving, kind="stable")[:64]
-        for i, j in [(rows[n], columns[n])]
+        for i, j in zip(rows[best], columns[best], strict=True)
     ]
     same = [pair for pair in pairs if pair.word == pair.match]
     different = [pair for pair in pairs if pair.word != pair.match]
     return same[:PAIRS_OF_EACH_KIND] + different[:PAIRS_OF_EACH_KIND]
 
 
-def phrases(text: str, arrays: Arrays, log_odds_per_unit: float) -> list[Phrase]:
-    """The runs of syllables whose own n-grams pushed the default model most, each way."""
+def phrases(text: str, influences: np.ndarray) -> list[Phrase]:
+    """The runs of syllables that pushed the score most each way, given each token's log-odds."""
     spans = style.spans(text)
     tokens = [text[start:end] for start, end in spans]
-    credit = syllable_credit(text, part("views.syllables", arrays), arrays["weights.syllables"])
     runs = [
-        (float(credit[start:end].sum() * log_odds_per_unit), start, end)
+        (float(influences[start:end].sum()), start, end)
         for start in range(len(tokens))
         for end in range(start + 1, min(start + PHRASE_LENGTH, len(tokens)) + 1)
         if all(token.isalnum() for token in tokens[start:end])

@@ -19,7 +19,19 @@ log = logging.getLogger(__name__)
 
 
 def read_inputs(sources: Sources, options: ImportOptions = TEXT_ONLY) -> Iterator[Article]:
-    """Each source is a URL, anything that ``vnfake import`` reads, or ``-``: one text on stdin."""
+    """Read articles to check, without storing them.
+
+    Parameters
+    ----------
+    sources : str, Path, or a sequence of them
+        Each is a URL, anything that ``vnfake import`` reads, or ``-`` for one text on stdin.
+    options : ImportOptions
+        The default ignores labels and dates.
+
+    Yields
+    ------
+    Article
+    """
     for source in listed(sources):
         if source.lower().startswith(("http://", "https://")):
             from vnfake.crawl.fetch import fetch_article

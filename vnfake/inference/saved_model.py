@@ -24,7 +24,17 @@ ARTICLE_FIELDS: dict[str, Any] = {
 
 
 def load_model(folder: str | Path) -> Checker:
-    """A stranger's folder is safe to load: it is only read, and nothing in it is run or fetched."""
+    """Open a saved model. A stranger's is safe to open: nothing in it is run or fetched.
+
+    Parameters
+    ----------
+    folder : str or Path
+        Written by ``save_model``. Files that scoring does not need are ignored.
+
+    Returns
+    -------
+    Checker
+    """
     folder = Path(folder)
     try:
         rows = json.loads(read_bytes(folder / "articles.json"))

@@ -12,6 +12,8 @@ from vnfake.text.language import spelling
 FAKE_FROM = 0.9
 REAL_UP_TO = 0.3
 MIN_SYLLABLES = 12
+MIN_VIETNAMESE = 0.6  # share of the runs of letters that could be Vietnamese syllables
+MIN_ACCENTED = 0.4  # share of the syllables that have a diacritic
 FAR_QUANTILE = 0.99
 
 CAVEAT = "This is resemblance to labelled articles, not a fact check."
@@ -41,6 +43,8 @@ class WordPair:
 
 @dataclass(frozen=True)
 class Neighbor:
+    """A near article of the graph. ``distance`` is Word Mover's, and ``pairs`` explain it."""
+
     id: str
     title: str
     label: str | None
@@ -61,10 +65,26 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Prediction:
-    """``reason`` is the sentence for ``reason_code``. ``p_fake`` is None if no word was known.
+    """The answer for one article. It tells of resemblance, and is not a fact check.
 
-    ``influences`` splits the log-odds between wording, style, neighbours and the rest.
-    ``real_up_to`` is the highest ``p_fake`` that this run calls real.
+    Attributes
+    ----------
+    id, title : str
+    verdict : {"fake", "unsure", "real"}
+    p_fake : float or None
+        None if the article has no known word.
+    reason, reason_code : str
+        Why it got this verdict: as a sentence, and as a key of ``REASONS``.
+    run : str
+        The name of the run that answered.
+    neighbors : list of Neighbor
+        The nearest articles of the graph, nearest first.
+    phrases : list of Phrase
+        Those that moved the score most, each way.
+    influences : dict of str to float
+        The log-odds of fake, split between wording, style, neighbours and the rest.
+    real_up_to : float
+        The highest ``p_fake`` that this run calls real.
     """
 
     id: str
@@ -108,11 +128,11 @@ def suspicion(prediction: Prediction) -> tuple[int, bool, float]:
 def decide(text: str, p_fake: float | None, far: bool, real_up_to: float) -> tuple[Verdict, str]:
     """The verdict, and its key in ``REASONS``."""
     syllables, vietnamese, accented = spelling(text)
-    if syllables and vietnamese < 0.6:
+    if syllables and vietnamese < MIN_VIETNAMESE:
         return "unsure", "not_vietnamese"
     if syllables < MIN_SYLLABLES:
         return "unsure", "too_short"
-    if accented < 0.4:
+    if accented < MIN_ACCENTED:
         return "unsure", "no_diacritics"
     if far or p_fake is None:
         return "unsure", "far"

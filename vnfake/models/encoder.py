@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -21,17 +22,52 @@ _TOKENS_AT_ONCE = 4096
 
 
 def expects_segmented(name: str) -> bool:
-    """PhoBERT and its offspring were trained on text with ``_`` between a word's syllables."""
+    """Tell whether an encoder is PhoBERT or derives from it.
+
+    Parameters
+    ----------
+    name : str
+        A model on the hub, or a folder.
+
+    Returns
+    -------
+    bool
+        Whether it was trained on text with ``_`` between the syllables of a word.
+    """
     return "phobert" in f"{Path(name).name} {getattr(_config(name), 'tokenizer_class', '')}".lower()
 
 
 def encode(
-    texts: Sequence[str], name: str, cache_file: Path | None = None, device: str = "cpu"
+    texts: Sequence[str],
+    name: str,
+    cache_file: Path | None = None,
+    device: str = "cpu",
+    *,
+    phobert_newlines: bool = False,
 ) -> np.ndarray:
-    """The mean of the last layer over all of a text's tokens, texts x dimensions.
+    """Compute the mean of an encoder's last layer over all the tokens of each text.
 
-    ``name`` is a model on the hub or a folder. A long text is read in chunks, never cut off.
+    Parameters
+    ----------
+    texts : sequence of str
+        A long text is read in chunks, and never cut off.
+    name : str
+        A model on the hub, or a folder.
+    cache_file : Path, optional
+        Keeps the vectors, under the exact text that the tokenizer was given.
+    device : str
+    phobert_newlines : bool
+        PhoBERT's tokenizer joins a newline to the word before it, and then does not know that
+        word, so newlines become spaces. True keeps them, for a model that was trained so.
+
+    Returns
+    -------
+    ndarray of shape (n_texts, n_dimensions)
     """
+    if expects_segmented(name) and not phobert_newlines:
+        texts = [text.replace("\n", " ") for text in texts]
+    if Path(name).is_dir():
+        _tokenizer(name)  # refuse a folder without one, even if its vectors are cached
 
     def compute(missing: list[str]) -> Iterator[bytes]:
         with track(f"Encoding with {name}", len(missing)) as advance:
@@ -46,13 +82,26 @@ def encode(
 
 
 def save(name: str, folder: Path) -> None:
-    """Write the encoder as plain data: safetensors, its configuration and its vocabulary."""
+    """Write the encoder as plain data: safetensors, its configuration and its vocabulary.
+
+    Parameters
+    ----------
+    name : str
+        A model on the hub, or a folder.
+    folder : Path
+        Where to write.
+    """
     for part in _load(name, "cpu"):
         part.save_pretrained(folder)
 
 
 def check_saved(folder: Path) -> None:
-    """Raise ValueError unless the folder is as ``save`` writes it, and leads nowhere else."""
+    """Raise ValueError unless the folder is as ``save`` writes it, and leads nowhere else.
+
+    Parameters
+    ----------
+    folder : Path
+    """
     for path in folder.iterdir():
         if path.suffix not in _DATA or path.name.startswith("adapter") or path.is_symlink():
             raise ValueError(f"its encoder holds {path.name}")
@@ -65,12 +114,12 @@ def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
     import torch
 
     tokenizer, model = _load(name, device)
-    room = min(MAX_TOKENS, tokenizer.model_max_length) - 2
+    room = min(MAX_TOKENS, tokenizer.model_max_length) - 2  # less the first and the last token
     first, *_, last = tokenizer("")["input_ids"]
     chunks = [
         (owner, [first, *part.tolist(), last])
         for owner, ids in enumerate(tokenizer(texts, add_special_tokens=False)["input_ids"])
-        for part in np.array_split(np.array(ids, np.int64), max(-(-len(ids) // room), 1))
+        for part in np.array_split(np.array(ids, np.int64), max(math.ceil(len(ids) / room), 1))
     ]
     chunks.sort(key=lambda chunk: len(chunk[1]))
     batch_of = iter(np.cumsum([len(ids) for _, ids in chunks]) // _TOKENS_AT_ONCE)
@@ -101,10 +150,40 @@ def _config(name: str) -> Any:
 
 
 @lru_cache(maxsize=1)
+def _tokenizer(name: str) -> Any:
+    """Where its files are missing, transformers makes up a tokenizer that knows no word."""
+    try:
+        tokenizer = _pretrained("AutoTokenizer", name)
+        known = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()
+    except (TypeError, AttributeError):  # some kinds try to open a file named None instead
+        known = set()
+    if not any(character.isalnum() for token in known for character in token):
+        raise VnfakeError(
+            f"The encoder {name} has no tokenizer. Save the model's tokenizer into the same "
+            "folder, with `tokenizer.save_pretrained`."
+        )
+    return tokenizer
+
+
+@lru_cache(maxsize=1)
 def _load(name: str, device: str) -> tuple[Any, Any]:
     # A configuration may name attention code on the hub, which transformers would fetch and run.
-    model = _pretrained("AutoModel", name, dtype="float32", attn_implementation=None)
-    return _pretrained("AutoTokenizer", name), model.to(device).eval()
+    model, loading = _pretrained(
+        "AutoModel", name, dtype="float32", attn_implementation=None, output_loading_info=True
+    )
+    # transformers fills missing weights with random numbers. The pooler's are never used here.
+    if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:
+        raise VnfakeError(
+            f"The encoder {name} lacks {len(missing):,} of its weights, such as {min(missing)}. "
+            "Save or download it again."
+        )
+    tokenizer = _tokenizer(name)
+    if tokenizer.vocab_size > model.get_input_embeddings().num_embeddings:
+        raise VnfakeError(
+            f"The encoder {name} has the tokenizer of a larger model. Save its own tokenizer into "
+            "the same folder."
+        )
+    return tokenizer, model.to(device).eval()
 
 
 def _pretrained(kind: str, name: str, **options: Any) -> Any:

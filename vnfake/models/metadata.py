@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from vnfake.models.fitted import Arrays
+from vnfake.models.state import Arrays
 from vnfake.store.artefact import pack_strings, unpack_strings
 
 MAX_CATEGORY_LENGTH = 100
@@ -17,6 +18,18 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+|-?\d+")  # 1.200, 1,200 and
 
 
 def categories(row: dict[str, Any]) -> list[str]:
+    """List an article's categories.
+
+    Parameters
+    ----------
+    row : dict
+        Its imported cells, by column.
+
+    Returns
+    -------
+    list of str
+        ``column=value`` for each cell that is short and is not a number.
+    """
     return [
         f"{name}={value}"
         for name, value in row.items()
@@ -24,31 +37,42 @@ def categories(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def fit(rows: Sequence[dict[str, Any]]) -> Arrays:
-    """Find the columns that mostly hold numbers, and which of those hold only whole ones."""
-    columns = defaultdict(list)
-    for row in rows:
-        for name, value in row.items():
-            columns[name].append(_digits(value))
-    names = sorted(name for name, cells in columns.items() if cells.count("") < len(cells) / 2)
-    names = [name for name in names if not _counts_rows(columns[name])]
-    whole = [all(map(_GROUPED.fullmatch, filter(None, columns[name]))) for name in names]
-    return {"numbers.names": pack_strings(names), "numbers.whole": np.array(whole, bool)}
+@dataclass(frozen=True)
+class NumericColumns:
+    """The ``names`` of the columns that mostly hold numbers, and which hold only ``whole`` ones."""
 
+    names: list[str]
+    whole: np.ndarray
 
-def numbers(rows: Sequence[dict[str, Any]], arrays: Arrays) -> np.ndarray:
-    """Each numeric column on a logarithmic scale, and whether it is missing."""
-    columns = list(
-        zip(unpack_strings(arrays["numbers.names"]), arrays["numbers.whole"], strict=True)
-    )
-    values = np.array([[_value(row.get(name), whole) for name, whole in columns] for row in rows])
-    return np.hstack([np.nan_to_num(np.arcsinh(values)), np.isnan(values)])
+    @classmethod
+    def fit(cls, rows: Sequence[dict[str, Any]]) -> Self:
+        """Return the numeric columns of ``rows``, which are each article's cells by column."""
+        columns = defaultdict(list)
+        for row in rows:
+            for name, value in row.items():
+                columns[name].append(_digits(value))
+        names = sorted(name for name, cells in columns.items() if cells.count("") < len(cells) / 2)
+        whole = [all(map(_GROUPED.fullmatch, filter(None, columns[name]))) for name in names]
+        return cls(names, np.array(whole, bool))
 
+    def values(self, rows: Sequence[dict[str, Any]]) -> np.ndarray:
+        """Return the numbers, of shape (n_rows, n_columns), with NaN where there is none."""
+        columns = list(zip(self.names, self.whole, strict=True))
+        return np.array([[_value(row.get(name), whole) for name, whole in columns] for row in rows])
 
-def _counts_rows(cells: list[str]) -> bool:
-    """A row number gives the labels away wherever a sheet is sorted by them."""
-    steps = np.diff([int(cell) for cell in cells if cell.isdigit()])
-    return bool(np.sum(steps == 1) > 0.8 * len(cells))
+    def transform(self, rows: Sequence[dict[str, Any]]) -> np.ndarray:
+        """Return shape (n_rows, 2 * n_columns): each number's logarithm, and if it is missing."""
+        values = self.values(rows)
+        return np.hstack([np.nan_to_num(np.arcsinh(values)), np.isnan(values)])
+
+    def export_state(self) -> Arrays:
+        """Return the arrays to store."""
+        return {"numbers.names": pack_strings(self.names), "numbers.whole": self.whole}
+
+    @classmethod
+    def load_state(cls, arrays: Arrays) -> Self:
+        """Undo ``export_state``."""
+        return cls(unpack_strings(arrays["numbers.names"]), arrays["numbers.whole"])
 
 
 def _digits(cell: Any) -> str:

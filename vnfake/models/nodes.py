@@ -25,17 +25,40 @@ ASSUMED_SHARE = 0.2  # all assumed labels together weigh this share of the check
 
 @dataclass(frozen=True)
 class Extras:
-    """Optional inputs: a Hugging Face encoder's vectors, and the imported columns."""
+    """A model's optional inputs.
+
+    Attributes
+    ----------
+    encoder : str or None
+        The name or folder of a Hugging Face encoder.
+    columns : sequence of str, or None
+        The imported columns to use. None means all of them, as in runs of 0.1.0.
+    phobert_newlines : bool
+        Hand PhoBERT the text's newlines, as runs of 0.1.0 did.
+    """
 
     encoder: str | None = None
-    metadata: bool = False
+    columns: Sequence[str] | None = ()
+    phobert_newlines: bool = False
 
 
 @dataclass(frozen=True)
 class Nodes:
-    """The graph's own articles, or new ones attached to it; ``indices`` are the graph's rows.
+    """The graph's own articles, or new ones attached to it.
 
     There is no label, id, URL, source or date here, so no model can lean on one.
+
+    Attributes
+    ----------
+    texts, segmented : list of str
+        Each text in normal form, and the same with ``_`` between the syllables of a word.
+    lexicon : Lexicon
+    counts : sparse matrix of shape (n_articles, n_words)
+    indices, distances : ndarray of shape (n_articles, k)
+        The nearest rows of the graph, nearest first. A missing one is -1, at infinity.
+    encoded : ndarray of shape (n_articles, n_dimensions), or None
+    metadata : list of dict, or None
+        Each article's cells in the chosen columns.
     """
 
     texts: list[str]
@@ -52,41 +75,60 @@ class Nodes:
 
     @classmethod
     def of_graph(cls, graph: Graph, articles: Sequence[Article], cache_file: Path | None) -> Self:
-        plain, texts = list(map(plain_text, articles)), list(segmented(articles, cache_file))
+        """Return the nodes of ``graph``, given its ``articles`` in its own order."""
+        plain, texts = list(map(_plain_text, articles)), list(segmented(articles, cache_file))
         return cls(plain, texts, graph.lexicon, graph.counts, graph.indices, graph.distances)
 
     @classmethod
     def attached(cls, graph: Graph, index: "Index", articles: Sequence[Article]) -> Self:
-        """New articles, each with its exact neighbours in ``index``, which holds the graph."""
+        """Return new articles, each with its exact neighbours in the graph's ``index``."""
         from vnfake.wmd.index import join
 
         texts, lexicon = list(segmented(articles, None)), graph.lexicon
         counts = lexicon.count(map(words, texts))
         found = join(index.search(lexicon.weigh(counts), graph.k), graph.k)
-        return cls(list(map(plain_text, articles)), texts, lexicon, counts, *found)
+        return cls(list(map(_plain_text, articles)), texts, lexicon, counts, *found)
 
     def with_extras(
         self, extras: Extras, articles: Sequence[Article], cache_file: Path | None, device: str
     ) -> Self:
-        encoded = None
+        """Return these nodes, which are ``articles``, with the optional inputs filled in."""
+        encoded = metadata = None
         if name := extras.encoder:
             texts = self.segmented if encoder.expects_segmented(name) else self.texts
-            encoded = encoder.encode(texts, name, cache_file, device)
-        metadata = [article.metadata for article in articles] if extras.metadata else None
+            keep = extras.phobert_newlines
+            encoded = encoder.encode(texts, name, cache_file, device, phobert_newlines=keep)
+        if extras.columns is None:
+            metadata = [article.metadata for article in articles]
+        elif names := extras.columns:
+            metadata = [{n: a.metadata[n] for n in names if n in a.metadata} for a in articles]
         return replace(self, encoded=encoded, metadata=metadata)
 
-    def nearest(self, k: int) -> Self:
+    def nearest(self, k: int | None) -> Self:
+        """Return these nodes with only ``k`` neighbours each, or with all for None."""
         return replace(self, indices=self.indices[:, :k], distances=self.distances[:, :k])
 
 
-def plain_text(article: Article) -> str:
+def _plain_text(article: Article) -> str:
     text = normalize(article.content)
     return unsegment(text) if article.segmented else text
 
 
 class Supervision(NamedTuple):
-    """For each node: ``y`` is 1 (fake), 0 (real) or -1 (not shown), and ``groups`` its near-copy
-    group. ``weight`` is 1 for a checked label, small for an assumed one, and 0 for none."""
+    """The labels that a model may see. Each array has shape (n_nodes,).
+
+    Attributes
+    ----------
+    y : ndarray
+        1 for fake, 0 for real, and -1 where no label is shown.
+    weight : ndarray
+        1 for a checked label, less for an assumed one, and 0 for none.
+    assumed : ndarray of bool
+    groups : ndarray
+        A number that near-copies share.
+    seed : int
+        For all that is random in training.
+    """
 
     y: np.ndarray
     weight: np.ndarray
@@ -95,14 +137,19 @@ class Supervision(NamedTuple):
     seed: int
 
     @property
+    def checked(self) -> np.ndarray:
+        """``y`` without the assumed labels."""
+        return np.where(self.assumed, -1, self.y)
+
+    @property
     def fake_share(self) -> float:
         """Of the checked labels, with one more of each class so that it is never 0 or 1."""
-        checked = self.y[(self.y >= 0) & ~self.assumed]
+        checked = self.y[self.checked >= 0]
         return float(checked.sum() + 1) / (len(checked) + 2)
 
     @classmethod
     def of(cls, checked: np.ndarray, assumed: np.ndarray, groups: np.ndarray, seed: int) -> Self:
-        """Both arguments are class arrays. Refuses labels that no classifier could learn from."""
+        """Weigh ``checked`` and ``assumed`` labels, coded as ``y``. Both classes must occur."""
         y = np.where(checked >= 0, checked, assumed)
         is_assumed = (checked < 0) & (assumed >= 0)
         if missing := [label for n, label in enumerate(LABELS) if not (y == n).any()]:

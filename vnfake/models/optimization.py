@@ -25,9 +25,22 @@ def optimize(
 ) -> History:
     """Take one step for each ``(loss, readings)`` that ``batches`` yields, epoch after epoch.
 
-    ``validate`` runs after each epoch, without gradients, and its readings include ``loss``. With
-    ``patience``, training stops after that many epochs with no better validation loss, and the
-    best weights are put back. The network is left in evaluation mode.
+    Parameters
+    ----------
+    network : torch.nn.Module
+        It is left in evaluation mode.
+    optimizer : torch.optim.Optimizer
+    batches : callable
+        Runs one epoch's forward passes. Readings are named figures, such as accuracy.
+    epochs : int
+    validate : callable, optional
+        Runs after each epoch, without gradients. Its readings include ``loss``.
+    patience : int, optional
+        Stop after this many epochs with no better validation loss, and put the best weights back.
+
+    Returns
+    -------
+    History
     """
     history: History = defaultdict(list)
     best_loss, best_epoch, best_weights = float("inf"), 0, None

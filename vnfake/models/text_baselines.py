@@ -1,15 +1,14 @@
 """Classic text classifiers, to hold every network against. They need no graph."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import FeatureUnion, make_union
 from sklearn.svm import LinearSVC
 
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
@@ -19,37 +18,77 @@ CLASSIFIERS: dict[str, Callable[[], Any]] = {
 }
 
 
-class TextFeatures:
-    """TF-IDF of all the texts, labelled or not: computed once and shared by every split."""
+def tfidf(*, characters: bool = False) -> FeatureUnion:
+    """Make a vectorizer of lower-case words and pairs of words.
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
+    Parameters
+    ----------
+    characters : bool
+        Also count character 1- to 4-grams, with their case kept.
 
-    @cached_property
-    def words(self) -> sp.csr_matrix:
-        """Lower-case words and pairs of words."""
-        return self._tfidf(token_pattern=r"\w+", ngram_range=(1, 2))
-
-    @cached_property
-    def words_and_characters(self) -> sp.csr_matrix:
-        """``words`` beside character 1- to 4-grams with their case kept."""
-        characters = self._tfidf(analyzer="char", ngram_range=(1, 4), lowercase=False)
-        return sp.hstack([self.words, characters], format="csr")
-
-    def _tfidf(self, **options: Any) -> sp.csr_matrix:
-        return TfidfVectorizer(sublinear_tf=True, **options).fit_transform(self._texts)
+    Returns
+    -------
+    FeatureUnion
+        Not yet fitted. It uses no label, so it may be fitted on all the texts.
+    """
+    words = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+", ngram_range=(1, 2))
+    grams = TfidfVectorizer(sublinear_tf=True, analyzer="char", ngram_range=(1, 4), lowercase=False)
+    return make_union(words, grams) if characters else make_union(words)
 
 
-def classify(
+def fit_classifier(
     name: str, features: Any, y: np.ndarray, weight: np.ndarray | None = None
-) -> np.ndarray:
-    """Fit ``CLASSIFIERS[name]`` on the rows where ``y`` is not -1, and score every row.
+) -> Any:
+    """Fit a classifier on the labelled rows.
 
-    A score above one half means fake. The SVM's is its squashed margin, not a probability.
+    Parameters
+    ----------
+    name : str
+        A key of ``CLASSIFIERS``.
+    features : array or sparse matrix of shape (n_rows, n_features)
+    y : ndarray of shape (n_rows,)
+        1 for fake, 0 for real and -1 for unlabelled.
+    weight : ndarray of shape (n_rows,), optional
+
+    Returns
+    -------
+    A fitted scikit-learn classifier.
     """
     seen = y >= 0
-    model = CLASSIFIERS[name]()
-    model.fit(features[seen], y[seen], sample_weight=None if weight is None else weight[seen])
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba(features)[:, 1]
-    return expit(model.decision_function(features))
+    weight = None if weight is None else weight[seen]
+    return CLASSIFIERS[name]().fit(features[seen], y[seen], sample_weight=weight)
+
+
+def fake_scores(classifier: Any, features: Any) -> np.ndarray:
+    """Score rows with a fitted classifier.
+
+    Parameters
+    ----------
+    classifier
+        From ``fit_classifier``.
+    features : array or sparse matrix of shape (n_rows, n_features)
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Above one half means fake. The SVM's score is its squashed margin, not a probability.
+    """
+    if hasattr(classifier, "predict_proba"):
+        return classifier.predict_proba(features)[:, 1]
+    return expit(classifier.decision_function(features))
+
+
+def classify(name: str, features: Any, y: np.ndarray) -> np.ndarray:
+    """Fit on the labelled rows, and score every row.
+
+    Parameters
+    ----------
+    name, features, y
+        As for ``fit_classifier``.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        As from ``fake_scores``.
+    """
+    return fake_scores(fit_classifier(name, features, y), features)

@@ -5,16 +5,17 @@ lifted by random Fourier features so that a linear map over them acts as a Gauss
 view is scaled so that its total variance over the corpus is its share below. No label is used.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator
 
-from vnfake.models import metadata
-from vnfake.models.fitted import Arrays, nest, part
+from vnfake.models.metadata import NumericColumns, categories
 from vnfake.models.nodes import Nodes
+from vnfake.models.state import Arrays, load_fields, under_prefix, with_prefix
 from vnfake.text import ngrams, style
 from vnfake.text.lexicon import inverse_document_frequency
 
@@ -34,33 +35,11 @@ KINDS = {  # how the views are summed up for a reader
     **dict.fromkeys(("characters", "shapes", "style"), "style"),
     **dict.fromkeys(("columns", "numbers"), "metadata"),
 }
-FREQUENCIES = 256
-
-
-def syllables(text: str) -> list[str]:
-    return [token.lower() for token in style.tokens(text)]
-
-
-def _sparse_views(nodes: Nodes) -> Iterator[tuple[str, sp.csr_matrix]]:
-    def grams(items: Iterable, symbols: Callable, longest: int) -> sp.csr_matrix:
-        return ngrams.present(map(symbols, items), longest)
-
-    shapes = (["^", *map(style.shape, style.tokens(text)), "$"] for text in nodes.texts)
-    yield "syllables", grams(map(syllables, nodes.texts), ngrams.word_symbols, 2)
-    yield "words", grams((t.lower().split() for t in nodes.segmented), ngrams.word_symbols, 1)
-    yield "characters", grams(nodes.texts, ngrams.character_symbols, 2)
-    yield "shapes", grams(shapes, ngrams.word_symbols, 4)
-    if nodes.metadata is not None:
-        yield "columns", grams(map(metadata.categories, nodes.metadata), ngrams.word_symbols, 1)
-
-
-def _dense_views(nodes: Nodes, arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:
-    yield "style", np.array([style.measure(text) for text in nodes.texts])
-    yield "topic", _unit(nodes.lexicon.weigh(nodes.counts) @ nodes.lexicon.unit_vectors)
-    if nodes.encoded is not None:
-        yield "encoder", _unit(nodes.encoded)
-    if nodes.metadata is not None:
-        yield "numbers", metadata.numbers(nodes.metadata, arrays)
+FREQUENCIES = 256  # random Fourier features for each dense view, each as a cosine and a sine
+MAX_DEVIATIONS = 3  # a dense view's numbers are clipped this far from their mean
+SYLLABLE_GRAM = 2  # the longest n-gram of the syllable view
+NO_VARIANCE = 1e-6  # anything less is rounding error
+TINY = 1e-9  # keeps a divisor above zero
 
 
 class Features(NamedTuple):
@@ -69,6 +48,7 @@ class Features(NamedTuple):
     views: dict[str, sp.csr_matrix | np.ndarray]
 
     def rows(self, rows: np.ndarray) -> "Features":
+        """Return the features of the articles numbered ``rows``."""
         return Features({name: view[rows] for name, view in self.views.items()})
 
     def split(self, weights: np.ndarray) -> Arrays:
@@ -77,6 +57,7 @@ class Features(NamedTuple):
         return dict(zip(self.views, np.split(weights, ends[:-1]), strict=True))
 
     def mean(self) -> np.ndarray:
+        """Return the mean row, of shape (n_columns,)."""
         return np.concatenate([np.asarray(v.mean(axis=0)).ravel() for v in self.views.values()])
 
     def centred(self, mean: np.ndarray) -> LinearOperator:
@@ -97,71 +78,198 @@ class Features(NamedTuple):
         return LinearOperator(shape, times, transposed_times, times, np.float32, transposed_times)
 
 
-def fit_views(nodes: Nodes) -> tuple[Arrays, Features]:
-    """The corpus's features, and the arrays with which ``describe`` gives a new article's."""
-    arrays = metadata.fit(nodes.metadata) if nodes.metadata is not None else {}
-    views = {}
-    for name, present in _sparse_views(nodes):
+@dataclass(frozen=True)
+class SparseView:
+    """Weighs the n-grams that an article holds by their rarity, in a row of unit length.
+
+    Attributes
+    ----------
+    kept : ndarray of shape (n_columns,)
+        The hashes of the n-grams that at least two articles hold.
+    rarity : ndarray of shape (n_columns + 1,)
+        Their weights. All other n-grams share the last one, and only add to the row's length.
+    scale : ndarray of shape ()
+    """
+
+    kept: np.ndarray
+    rarity: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit_transform(cls, present: sp.csr_matrix, share: float) -> tuple[Self, sp.csr_matrix]:
+        """Return the view whose variance over the corpus is ``share``, and the corpus's rows."""
         holding = np.bincount(present.indices, minlength=present.shape[1])
-        kept = np.flatnonzero(holding > 1)
-        rarity = inverse_document_frequency(np.append(holding[kept], 1), len(nodes))
-        own = {"kept": kept.astype(np.int32), "rarity": rarity.astype(np.float32)}
-        view = _weigh(present, own)
-        mean = np.asarray(view.mean(axis=0)).ravel() if len(kept) else np.zeros(0)
-        own["scale"] = _scale(name, np.mean(np.diff(present.indptr) > 0) - mean @ mean)
-        views[name], arrays = view * own["scale"], arrays | nest(name, own)
-    for name, values in _dense_views(nodes, arrays):
-        own = {"mean": values.mean(axis=0), "spread": values.std(axis=0) + 1e-9}
-        drawn = np.random.default_rng(0).normal(size=(values.shape[1], FREQUENCIES))
-        own["frequencies"] = drawn / np.sqrt(max(values.shape[1], 1))
-        view = _lift(values, own)
-        own["scale"] = _scale(name, view.var(axis=0).sum())
-        views[name], arrays = view * own["scale"], arrays | nest(name, own)
-    return arrays, Features(views)
+        kept = np.flatnonzero(holding > 1).astype(np.int32)
+        rarity = inverse_document_frequency(np.append(holding[kept], 1), present.shape[0])
+        unscaled = cls(kept, rarity.astype(np.float32), np.ones((), np.float32))
+        rows = unscaled.transform(present)
+        mean = np.asarray(rows.mean(axis=0)).ravel() if len(kept) else np.zeros(0)
+        mean_square = np.mean(np.diff(present.indptr) > 0)  # a row's length is 1 or 0
+        scale = _scale(share, mean_square - mean @ mean)
+        return replace(unscaled, scale=scale), rows * scale
+
+    def transform(self, present: sp.csr_matrix) -> sp.csr_matrix:
+        """Return shape (n_articles, n_columns) from what ``ngrams.present`` gives."""
+        count = len(self.kept)
+        position = np.full(present.shape[1], count, np.int32)
+        position[self.kept] = np.arange(count)
+        columns, shape = position[present.indices], (present.shape[0], count + 1)
+        rows = sp.csr_matrix((self.rarity[columns], columns, present.indptr), shape)
+        squares = sp.csr_matrix((rows.data**2, columns, present.indptr), shape)
+        lengths = np.sqrt(squares @ np.ones(count + 1, np.float32))
+        rows.data *= self.scale / np.repeat(lengths, np.diff(present.indptr))
+        return rows[:, :count]
 
 
-def describe(nodes: Nodes, arrays: Arrays) -> Features:
-    views = {name: _weigh(present, part(name, arrays)) for name, present in _sparse_views(nodes)}
-    for name, values in _dense_views(nodes, arrays):
-        views[name] = _lift(values, part(name, arrays))
-    return Features({name: view * arrays[f"{name}.scale"] for name, view in views.items()})
+@dataclass(frozen=True)
+class DenseView:
+    """Standardises a few numbers, and lifts them by random Fourier features.
+
+    Attributes
+    ----------
+    mean, spread : ndarray of shape (n_numbers,)
+    frequencies : ndarray of shape (n_numbers, FREQUENCIES)
+    scale : ndarray of shape ()
+    """
+
+    mean: np.ndarray
+    spread: np.ndarray
+    frequencies: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit_transform(cls, values: np.ndarray, share: float) -> tuple[Self, np.ndarray]:
+        """Return the view whose variance over the corpus is ``share``, and the corpus's rows."""
+        width = values.shape[1]
+        drawn = np.random.default_rng(0).normal(size=(width, FREQUENCIES))
+        mean, spread = values.mean(axis=0), values.std(axis=0) + TINY
+        unscaled = cls(mean, spread, drawn / np.sqrt(max(width, 1)), np.ones((), np.float32))
+        rows = unscaled.transform(values)
+        scale = _scale(share, rows.var(axis=0).sum())
+        return replace(unscaled, scale=scale), rows * scale
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        """Return shape (n_articles, 2 * FREQUENCIES) from shape (n_articles, n_numbers)."""
+        standard = np.clip((values - self.mean) / self.spread, -MAX_DEVIATIONS, MAX_DEVIATIONS)
+        angles = (standard @ self.frequencies).astype(np.float32)
+        return np.hstack([np.cos(angles), np.sin(angles)]) * self.scale
 
 
-def syllable_credit(text: str, own: Arrays, weights: np.ndarray) -> np.ndarray:
-    """The syllable view's product with ``weights``, shared out among the text's tokens."""
-    symbols = ngrams.word_symbols(syllables(text))
-    row = _weigh(ngrams.present([symbols], 2), own) * own["scale"]
-    products = dict(zip(own["kept"][row.indices], row.data * weights[row.indices], strict=True))
-    columns = ngrams.columns(symbols, 2)
-    distinct, which, repeats = np.unique(columns, return_inverse=True, return_counts=True)
-    alone, with_next = (np.array([products.get(c, 0.0) for c in distinct]) / repeats)[which].T
-    return alone + (with_next + np.roll(with_next, 1)) / 2
+@dataclass(frozen=True)
+class Views:
+    """The fitted views by name, and which of the imported columns hold numbers."""
+
+    by_name: dict[str, SparseView | DenseView]
+    numeric: NumericColumns | None
+
+    @classmethod
+    def fit_transform(cls, nodes: Nodes) -> tuple[Self, Features]:
+        """Fit every view.
+
+        Parameters
+        ----------
+        nodes : Nodes
+            The whole corpus.
+
+        Returns
+        -------
+        views : Views
+        features : Features
+            The corpus's own.
+        """
+        numeric = None if nodes.metadata is None else NumericColumns.fit(nodes.metadata)
+        views, features = cls({}, numeric), Features({})
+        for name, raw in views._raw_inputs(nodes):
+            kind = SparseView if sp.issparse(raw) else DenseView
+            views.by_name[name], features.views[name] = kind.fit_transform(raw, SHARES[name])
+        return views, features
+
+    def transform(self, nodes: Nodes) -> Features:
+        """Compute features as the corpus's were computed.
+
+        Parameters
+        ----------
+        nodes : Nodes
+            With the same extras as the corpus had.
+
+        Returns
+        -------
+        Features
+        """
+        inputs = self._raw_inputs(nodes)
+        return Features({name: self.by_name[name].transform(raw) for name, raw in inputs})
+
+    def syllable_credit(self, text: str, weights: np.ndarray) -> np.ndarray:
+        """Share out the syllable view's score among a text's tokens.
+
+        Parameters
+        ----------
+        text : str
+        weights : ndarray of shape (n_columns,)
+            A weight for each column of that view.
+
+        Returns
+        -------
+        ndarray of shape (n_tokens,)
+            It sums to the view's product with ``weights``. A pair gives half to each token.
+        """
+        view, symbols = self.by_name["syllables"], ngrams.word_symbols(_syllables(text))
+        assert isinstance(view, SparseView)
+        row = view.transform(ngrams.present([symbols], SYLLABLE_GRAM))
+        products = dict(zip(view.kept[row.indices], row.data * weights[row.indices], strict=True))
+        columns = ngrams.columns(symbols, SYLLABLE_GRAM)
+        distinct, which, repeats = np.unique(columns, return_inverse=True, return_counts=True)
+        each_time = np.array([products.get(column, 0.0) for column in distinct]) / repeats
+        alone, with_next = each_time[which].T
+        return alone + (with_next + np.roll(with_next, 1)) / 2
+
+    def export_state(self) -> Arrays:
+        """Return the arrays to store."""
+        arrays = self.numeric.export_state() if self.numeric else {}
+        for name, view in self.by_name.items():
+            arrays |= with_prefix(name, vars(view))
+        return with_prefix("views", arrays)
+
+    @classmethod
+    def load_state(cls, arrays: Arrays) -> Self:
+        """Undo ``export_state``."""
+        arrays = under_prefix("views", arrays)
+        views = cls({}, NumericColumns.load_state(arrays) if "numbers.scale" in arrays else None)
+        for name in SHARES:
+            if f"{name}.kept" in arrays:
+                views.by_name[name] = load_fields(SparseView, name, arrays)
+            elif f"{name}.frequencies" in arrays:
+                views.by_name[name] = load_fields(DenseView, name, arrays)
+        return views
+
+    def _raw_inputs(self, nodes: Nodes) -> Iterator[tuple[str, Any]]:
+        """Each view's name, with its n-grams as a sparse matrix or its numbers as an array."""
+        words = (text.lower().split() for text in nodes.segmented)
+        shapes = (["^", *map(style.shape, style.tokens(text)), "$"] for text in nodes.texts)
+        yield "syllables", _grams(map(_syllables, nodes.texts), longest=SYLLABLE_GRAM)
+        yield "words", _grams(words, longest=1)
+        yield "characters", ngrams.present(map(ngrams.character_symbols, nodes.texts), longest=2)
+        yield "shapes", _grams(shapes, longest=4)
+        yield "style", np.array([style.measure(text) for text in nodes.texts])
+        yield "topic", _unit(nodes.lexicon.weigh(nodes.counts) @ nodes.lexicon.unit_vectors)
+        if nodes.encoded is not None:
+            yield "encoder", _unit(nodes.encoded)
+        if self.numeric and nodes.metadata is not None:
+            yield "columns", _grams(map(categories, nodes.metadata), longest=1)
+            yield "numbers", self.numeric.transform(nodes.metadata)
 
 
-def _weigh(present: sp.csr_matrix, own: Arrays) -> sp.csr_matrix:
-    """Unit rows of rarities. N-grams too rare to keep share the last one, and only add length."""
-    count = len(own["kept"])
-    position = np.full(present.shape[1], count, np.int32)
-    position[own["kept"]] = np.arange(count)
-    columns = position[present.indices]
-    weighed = sp.csr_matrix(
-        (own["rarity"][columns], columns, present.indptr), (present.shape[0], count + 1)
-    )
-    squares = sp.csr_matrix((weighed.data**2, columns, present.indptr), weighed.shape)
-    lengths = np.sqrt(squares @ np.ones(count + 1, np.float32))
-    weighed.data /= np.repeat(lengths, np.diff(present.indptr))
-    return weighed[:, :count]
+def _syllables(text: str) -> list[str]:
+    return [token.lower() for token in style.tokens(text)]
 
 
-def _lift(values: np.ndarray, own: Arrays) -> np.ndarray:
-    standard = np.clip((values - own["mean"]) / own["spread"], -3, 3)
-    angles = (standard @ own["frequencies"]).astype(np.float32)
-    return np.hstack([np.cos(angles), np.sin(angles)])
+def _grams(sequences: Iterable[list[str]], longest: int) -> sp.csr_matrix:
+    return ngrams.present(map(ngrams.word_symbols, sequences), longest)
 
 
-def _scale(name: str, variance: float) -> np.ndarray:
-    return np.array(np.sqrt(SHARES[name] / variance) if variance > 1e-6 else 0, np.float32)
+def _scale(share: float, variance: float) -> np.ndarray:
+    return np.array(np.sqrt(share / variance) if variance > NO_VARIANCE else 0, np.float32)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY)

@@ -1,6 +1,6 @@
 """Hashed n-grams of any symbols: characters, syllables, words or word shapes.
 
-Hashing needs no vocabulary, so a new article is described exactly as the corpus was.
+Hashing needs no vocabulary, so a new article gets its features exactly as the corpus did.
 """
 
 import zlib

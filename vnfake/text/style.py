@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+MAX_DIGITS = 4  # longer numbers have the same shape
+
 _TOKEN = re.compile(r"\w+|[^\w\s]|\n")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _MARKS = ("!", "?", ",", ".", ":", '"', "“”", "(", "#", "-–", "/")
@@ -36,7 +38,7 @@ def spans(text: str) -> list[tuple[int, int]]:
 def shape(token: str) -> str:
     """``Xx`` for Hà, ``X`` for UBND, ``x`` for tin, ``99`` for 25; a mark is its own shape."""
     if token.isdigit():
-        return "9" * min(len(token), 4)
+        return "9" * min(len(token), MAX_DIGITS)
     if token.isalpha():
         return "x" if token.islower() else "X" if token.isupper() else "Xx"
     return "x9" if len(token) > 1 else token
@@ -64,7 +66,7 @@ def measure(text: str) -> np.ndarray:
         len(syllables),
         shapes["X"],
         shapes["Xx"],
-        sum(shapes["9" * digits] for digits in range(1, 5)),
+        sum(shapes["9" * digits] for digits in range(1, MAX_DIGITS + 1)),
         sum(n for syllable, n in syllables.items() if syllable.isascii()),
         sum(n for syllable, n in syllables.items() if len(syllable) == 1),
         sum(sentence[:1].islower() for sentence in sentences),

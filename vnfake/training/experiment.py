@@ -17,11 +17,15 @@ from vnfake.text.accounts import is_host, names_account
 from vnfake.training import splits
 from vnfake.training.splits import UNLABELLED, Split
 
+MAX_SOURCE_LENGTH = 100  # NumPy pads every string to the length of the longest
+
 _DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 @dataclass(frozen=True)
-class Study:
+class Experiment:
+    """A graph with its articles, in its order. It gives models their nodes and their labels."""
+
     workspace: Workspace
     graph: Graph
     articles: list[Article]
@@ -37,18 +41,20 @@ class Study:
 
     @cached_property
     def groups(self) -> np.ndarray:
+        """For each article, a number that its near-copies share."""
         return near_copy_groups(self.workspace, self.articles)
 
     @cached_property
     def sources(self) -> np.ndarray:
         return sources(self.articles)
 
-    def nodes(self, extras: Extras, device: str) -> Nodes:
+    def nodes(
+        self, encoder: str | None = None, columns: Sequence[str] = (), device: str = "cpu"
+    ) -> Nodes:
+        """The articles without their labels. ``columns.feature_columns`` chooses ``columns``."""
         cache_file = self.workspace.cache_file
-        if extras.metadata and not any(article.metadata for article in self.articles):
-            raise VnfakeError("No article has imported columns. Leave out --metadata.")
         nodes = Nodes.of_graph(self.graph, self.articles, cache_file)
-        return nodes.with_extras(extras, self.articles, cache_file, device)
+        return nodes.with_extras(Extras(encoder, columns), self.articles, cache_file, device)
 
     def splits(self, kind: str, labeled: float, seed: int) -> list[Split]:
         """One split, or for ``source`` one for each held-out source, to be scored together."""
@@ -101,11 +107,11 @@ class Study:
 def sources(articles: Sequence[Article]) -> np.ndarray:
     """Who published each article: its outlet with sections joined, else its account, else ''."""
 
-    def one(article: Article) -> str:
+    def publisher(article: Article) -> str:
         accounts = (str(value) for name, value in article.metadata.items() if names_account(name))
         return _outlet(article.source) if article.source else next(accounts, "")
 
-    return np.array([one(article)[:100] for article in articles])
+    return np.array([publisher(article)[:MAX_SOURCE_LENGTH] for article in articles])
 
 
 @cache

@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc")
+CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Estimate:
     low: float | None
     high: float | None
 
+    @property
+    def symmetric(self) -> bool:
+        """False where the interval was cut off at the limit of what is possible."""
+        if self.low is None or self.high is None:
+            return True
+        return bool(np.isclose(self.high - self.mean, self.mean - self.low))
+
 
 def score(y: np.ndarray, p_fake: np.ndarray) -> Scores:
     """Score ``p_fake`` against 0/1 labels, calling fake whatever is above one half."""
@@ -63,17 +71,18 @@ def estimates(scores: Sequence[Scores], less: Sequence[Scores] = ()) -> dict[str
         if less:
             values -= np.array([getattr(one, metric) for one in less], float)
         if not np.isnan(values).any():
-            found[metric] = estimate(values.tolist())
+            found[metric] = estimate(values.tolist(), lowest=-1 if less else 0)
     return found
 
 
-def estimate(values: Sequence[float]) -> Estimate:
-    """Student's t interval of the mean over seeds; pass differences for a paired interval.
+def estimate(values: Sequence[float], lowest: float = -1) -> Estimate:
+    """Student's t interval of the mean over seeds, cut off at ``lowest`` and at 1.
 
-    It covers the luck of the split and of training on this data set, not other data.
+    Pass differences between scores for a paired interval, or scores with ``lowest=0``. It covers
+    the luck of the split and of training on this data set, not other data.
     """
     mean = float(np.mean(values))
     if len(values) < 2:
         return Estimate(mean, None, None)
-    half = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-    return Estimate(mean, mean - half, mean + half)
+    half = float(stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1) * stats.sem(values))
+    return Estimate(mean, max(mean - half, float(lowest)), min(mean + half, 1.0))

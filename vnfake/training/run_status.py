@@ -1,5 +1,6 @@
 """Which stored runs are up to date. Reads their headers only, and loads no NumPy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,10 @@ from vnfake.store.artefact import DamagedArtefact, read_header
 
 @dataclass(frozen=True)
 class RunStatus:
-    """A run is stale once its graph is; ``labels_changed`` alone leaves it usable."""
+    """A run is stale once its graph is; ``labels_changed`` alone leaves it usable.
+
+    ``has_extras`` says that it was trained with ``--features`` or ``--metadata``.
+    """
 
     name: str
     state: State
@@ -18,6 +22,7 @@ class RunStatus:
     saw_every_label: bool = False
     finished: str = ""
     test: dict[str, Any] | None = None
+    has_extras: bool = False
 
 
 def list_runs(workspace: Workspace) -> list[RunStatus]:
@@ -41,6 +46,18 @@ def list_runs(workspace: Workspace) -> list[RunStatus]:
                 saw_every_label=run["labeled"] is None,
                 finished=run["finished"],
                 test=run["test"],
+                has_extras=bool(run["features"] or run["metadata"]),
             )
         )
     return sorted(found, key=lambda run: run.finished)
+
+
+def default_run(runs: Iterable[RunStatus]) -> RunStatus | None:
+    """The run that answers when none is named, among those that are fresh.
+
+    One that saw every label comes first, then one without extras, then the latest.
+    """
+    fresh = (run for run in runs if run.state == "fresh")
+    return max(
+        fresh, key=lambda run: (run.saw_every_label, not run.has_extras, run.finished), default=None
+    )

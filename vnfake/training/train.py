@@ -8,19 +8,37 @@ import numpy as np
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
-from vnfake.models import network
-from vnfake.models.nodes import Extras
+from vnfake.models.registry import DEFAULT, storable_class
 from vnfake.store import Workspace
 from vnfake.training import figures, shortcuts
-from vnfake.training.experiment import Study
+from vnfake.training.columns import feature_columns
+from vnfake.training.experiment import Experiment
 from vnfake.training.metrics import Scores, score
-from vnfake.training.runs import Run, RunInfo, run_file
+from vnfake.training.run_status import default_run, list_runs
+from vnfake.training.runs import Run, RunInfo, default_name, run_file
 
 
 @dataclass(frozen=True)
 class TrainReport:
-    """``given`` counts test articles that the data's own split set aside, and ``overlap`` those
-    with a visible near-copy. ``source_shortcut`` is set when the source alone gives labels away."""
+    """What ``train`` did.
+
+    Attributes
+    ----------
+    run : str
+        The name under which it was stored, in ``file``. ``curves`` is a picture of its training.
+    visible, assumed : int
+        How many checked and how many assumed labels it learnt from.
+    test : Scores or None
+        None if it saw every label.
+    given, overlap : int
+        Test articles that the data's own split set aside, and those with a visible near-copy.
+    source_shortcut : Shortcut or None
+        Set when the source alone gives the labels away.
+    columns : list of str
+        The imported columns that it learnt from.
+    is_default : bool
+        Whether this run now answers when none is named.
+    """
 
     run: str
     model: str
@@ -35,12 +53,14 @@ class TrainReport:
     source_shortcut: shortcuts.Shortcut | None
     file: Path
     curves: Path
+    columns: list[str]
+    is_default: bool
 
 
 def train(
     workspace: Workspace,
     *,
-    model: str = "gcn",
+    model: str = DEFAULT,
     labeled: float | None = None,
     seed: int = 0,
     features: str | None = None,
@@ -48,54 +68,84 @@ def train(
     device: str = "auto",
     name: str | None = None,
 ) -> TrainReport:
-    """Learn from the share ``labeled`` of the labels and test on 30% more, or learn from all."""
-    if model == "paper" and (features or metadata):
-        raise VnfakeError("The paper's model takes no --features or --metadata. Use --model gcn.")
+    """Train a model on the workspace's graph, and store it as a run.
+
+    Parameters
+    ----------
+    workspace : Workspace
+        Its graph must be up to date.
+    model : {"gcn", "paper"}
+    labeled : float, optional
+        Learn from this share of the checked labels, at most 0.7, and test on another 30%. The
+        default is to learn from all of them, with no test.
+    seed : int
+        Draws the split and the first weights.
+    features : str, optional
+        The name or folder of a Hugging Face encoder whose vectors are added.
+    metadata : bool
+        Add the imported columns, except labels, ids, sources and dates.
+    device : {"auto", "cpu", "cuda"}
+    name : str, optional
+        The run's name. The default is made from the options. A run of that name is replaced.
+
+    Returns
+    -------
+    TrainReport
+    """
+    kind = storable_class(model)
+    if (features or metadata) and not kind.takes_extras:
+        raise VnfakeError(
+            f"The {model}'s model takes no --features or --metadata. Use --model {DEFAULT}."
+        )
     if features and Path(features).is_dir():
         features = str(Path(features).absolute())
-    name = name or (model if labeled is None else f"{model}-{labeled:g}-seed{seed}")
-    path, where = run_file(workspace, name), pick_device(device)
+    name = name or default_name(model, features, metadata, labeled, seed)
+    path, device = run_file(workspace, name), pick_device(device).type
     with workspace.corpus() as corpus:
         labels = corpus.label_fingerprint()
-    study = Study.of(workspace)
-    split = None if labeled is None else study.splits("random", labeled, seed)[0]
-    task = study.supervision(split, seed)
+    experiment = Experiment.of(workspace)
+    split = None if labeled is None else experiment.splits("random", labeled, seed)[0]
+    supervision = experiment.supervision(split, seed)
+    columns = feature_columns(experiment.articles, supervision) if metadata else []
 
-    nodes = study.nodes(Extras(features, metadata), where.type)
-    (fitted,) = network(model).fit(nodes, [task], where)
-    test = score(study.y[split.test], fitted.p_fake[split.test]) if split else None
+    fitted = kind(device=device).fit(experiment.nodes(features, columns, device), supervision)
+    test = score(experiment.y[split.test], fitted.p_fake_[split.test]) if split else None
 
     info = RunInfo(
         name=name,
         model=model,
         labeled=labeled,
         seed=seed,
-        device=where.type,
+        device=device,
         features=features,
         metadata=metadata,
-        graph=study.graph.fingerprint,
+        graph=experiment.graph.fingerprint,
         labels=labels,
-        fake_share=task.fake_share,
+        fake_share=supervision.fake_share,
         finished=datetime.now(UTC).isoformat(),
         test=asdict(test) if test else None,
-        columns=sorted({column for row in nodes.metadata or [] for column in row}),
+        columns=columns,
+        phobert_newlines=False,
     )
-    Run(info, fitted.p_fake, fitted.arrays).save(path)
+    Run(info, fitted.p_fake_, fitted.export_state()).save(path)
+    default = default_run(list_runs(workspace))
     curves = path.with_suffix(".png")
-    figures.save(figures.training_curves(fitted.history), curves)
-    shortcut = shortcuts.by_category("source", study.sources, study.y)
+    figures.save(figures.training_curves(fitted.history_), curves)
+    shortcut = shortcuts.by_category("source", experiment.sources, experiment.y)
     return TrainReport(
         run=name,
         model=model,
-        device=where.type,
+        device=device,
         labeled=labeled,
         seed=seed,
-        visible=int(np.sum((task.y >= 0) & ~task.assumed)),
-        assumed=int(task.assumed.sum()),
+        visible=int(np.sum(supervision.checked >= 0)),
+        assumed=int(supervision.assumed.sum()),
         test=test,
         given=split.given if split else 0,
         overlap=split.overlap if split else 0,
         source_shortcut=shortcut if shortcut and shortcut.misleads else None,
         file=path,
         curves=curves,
+        columns=columns,
+        is_default=default is not None and default.name == name,
     )

@@ -1,0 +1,175 @@
+"""What every model offers. As in scikit-learn, all that is learnt ends in an underscore."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from vnfake.models.nodes import Nodes, Supervision
+from vnfake.models.state import Arrays
+from vnfake.text import style
+
+
+class Model(ABC):
+    """A semi-supervised classifier of the graph's nodes, and of new articles attached to them.
+
+    Fitting has two stages. ``_prepare`` sees no label, so many sets of labels can share its work.
+    ``_learn`` sees the visible labels, and sets ``p_fake_``.
+
+    Parameters
+    ----------
+    k : int, optional
+        How many of each node's neighbours to use. The default is all that it is given.
+    device : str
+        The torch device on which a network trains.
+
+    Attributes
+    ----------
+    p_fake_ : ndarray of shape (n_nodes,)
+        The probability that each fitted node is fake.
+    history_ : dict of str to list of float
+        A value for each epoch, under names such as "training loss". Empty without epochs.
+    """
+
+    search_depth = 1  # the model needs this many neighbours of each node, even if k is smaller
+    p_fake_: np.ndarray
+
+    def __init__(self, k: int | None = None, device: str = "cpu") -> None:
+        self.k, self.device = k, device
+        self.history_: dict[str, list[float]] = {}
+
+    def fit(self, nodes: Nodes, supervision: Supervision) -> Self:
+        """Learn from one set of visible labels.
+
+        Parameters
+        ----------
+        nodes : Nodes
+            All the articles of the graph, labelled or not.
+        supervision : Supervision
+            The labels that the model may see.
+
+        Returns
+        -------
+        self
+        """
+        self._prepare(nodes)
+        self._learn(supervision)
+        return self
+
+    def fit_each(self, nodes: Nodes, supervisions: Sequence[Supervision]) -> Iterator[Self]:
+        """Do what ``fit`` does for many sets of labels, without repeating what they share.
+
+        Parameters
+        ----------
+        nodes : Nodes
+        supervisions : sequence of Supervision
+
+        Yields
+        ------
+        Model
+            A fitted copy of this model for each set of labels, in order.
+        """
+        self._prepare(nodes)
+        for supervision in supervisions:
+            model = copy(self)
+            model._learn(supervision)
+            yield model
+
+    def predict_proba(self, new: Nodes) -> np.ndarray:
+        """Score articles that were not fitted on, each on its own.
+
+        Parameters
+        ----------
+        new : Nodes
+            New articles, whose ``indices`` point to the fitted nodes. See ``Nodes.attached``.
+
+        Returns
+        -------
+        ndarray of shape (n_new, 2)
+            The probabilities of real and of fake.
+        """
+        p_fake = self._p_fake(new)
+        return np.column_stack([1 - p_fake, p_fake])
+
+    def _prepare(self, nodes: Nodes) -> None:
+        self._nodes = nodes.nearest(self.k)
+
+    @abstractmethod
+    def _learn(self, supervision: Supervision) -> None: ...
+
+    @abstractmethod
+    def _p_fake(self, new: Nodes) -> np.ndarray: ...
+
+
+class Explanation(NamedTuple):
+    """Each new article's ``p_fake``, and its log-odds split into named ``influences``."""
+
+    p_fake: np.ndarray
+    influences: dict[str, np.ndarray]
+
+
+class StorableModel(Model):
+    """A model that can be kept as plain arrays, and later score new articles with evidence.
+
+    Importing torch-geometric takes seconds, so loading and scoring must do without it.
+    """
+
+    takes_extras = False  # whether it uses an encoder's vectors and imported columns
+
+    @abstractmethod
+    def export_state(self) -> Arrays:
+        """Gather all that scoring new articles needs.
+
+        Returns
+        -------
+        dict of str to ndarray
+            The names are part of the format of stored runs.
+        """
+
+    @classmethod
+    @abstractmethod
+    def load_state(cls, arrays: Arrays) -> Self:
+        """Rebuild a fitted model.
+
+        Parameters
+        ----------
+        arrays : dict of str to ndarray
+            What ``export_state`` returned.
+
+        Returns
+        -------
+        StorableModel
+            It scores new articles. It has no ``p_fake_`` or history.
+        """
+
+    def explain(self, new: Nodes) -> Explanation:
+        """Score new articles, and say where their log-odds come from.
+
+        Parameters
+        ----------
+        new : Nodes
+            As for ``predict_proba``.
+
+        Returns
+        -------
+        Explanation
+            Arrays of shape (n_new,). A model that cannot explain itself gives no influences.
+        """
+        return Explanation(self._p_fake(new), {})
+
+    def token_influences(self, text: str) -> np.ndarray:
+        """Say how far each token of a text moves its score.
+
+        Parameters
+        ----------
+        text : str
+            One of ``Nodes.texts``.
+
+        Returns
+        -------
+        ndarray of shape (n_tokens,)
+            Log-odds of fake for each of ``style.tokens(text)``; zeros if the model cannot tell.
+        """
+        return np.zeros(len(style.tokens(text)))

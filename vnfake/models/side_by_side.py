@@ -1,0 +1,111 @@
+"""Training many seeds of a network of ``GCNConv`` layers at once, without changing its code.
+
+Â acts on each channel alone, so several networks can lie side by side in one wide network that
+shares each sparse product. Only the linear maps and dropout have to tell its members apart. On a
+small graph this is several times faster than a loop, or than ``torch.vmap``.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric import EdgeIndex
+from torch_geometric.nn import GCNConv
+from torch_geometric.utils import to_edge_index
+
+
+def side_by_side(build: Callable[[], nn.Module], seeds: Sequence[int]) -> nn.Module:
+    """Join one network for each seed into a wide one.
+
+    Parameters
+    ----------
+    build : callable
+        Makes a network of ``GCNConv`` and ``Dropout`` modules, with element-wise steps between.
+    seeds : sequence of int
+        A member's first weights and its dropout depend on its seed alone.
+
+    Returns
+    -------
+    torch.nn.Module
+        Takes the same input as one member, always with one graph as a sparse CSR tensor. It returns
+        shape (n_nodes, n_seeds * n_out).
+    """
+    members = []
+    for seed in seeds:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            members.append(build())
+    wide = members[0]
+    for name, layer in list(wide.named_children()):
+        alike = [getattr(member, name) for member in members]
+        if isinstance(layer, GCNConv):
+            layer.lin = _SeparateLinear(torch.stack([conv.lin.weight.T for conv in alike]))
+            layer.bias = nn.Parameter(torch.cat([conv.bias for conv in alike]))
+            layer.message_and_aggregate = _SparseProduct()
+        elif isinstance(layer, nn.Dropout):
+            setattr(wide, name, _SeparateDropout(layer.p, seeds))
+    return wide
+
+
+def layer_parameters(wide: nn.Module, member: int) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Take one member's parameters out of a wide network.
+
+    Parameters
+    ----------
+    wide : torch.nn.Module
+        From ``side_by_side``.
+    member : int
+        The position of its seed.
+
+    Returns
+    -------
+    weights : list of ndarray of shape (n_in, n_out)
+    biases : list of ndarray of shape (n_out,)
+    """
+    convs = [layer for layer in wide.children() if isinstance(layer, GCNConv)]
+    weights = [conv.lin.weight[member] for conv in convs]
+    biases = [conv.bias.view(-1, conv.out_channels)[member] for conv in convs]
+    return [w.numpy(force=True) for w in weights], [b.numpy(force=True) for b in biases]
+
+
+class _SparseProduct:
+    """``GCNConv``'s own product Â x, less transposing Â anew in every backward pass."""
+
+    def __init__(self) -> None:
+        self._edges: EdgeIndex | None = None
+
+    def __call__(self, adjacency: Tensor, x: Tensor) -> Tensor:
+        if self._edges is None:
+            pairs, _ = to_edge_index(adjacency)
+            self._edges = EdgeIndex(pairs, sparse_size=adjacency.shape, sort_order="row")
+        return self._edges.matmul(x, adjacency.values())
+
+
+class _SeparateLinear(nn.Module):
+    """A matrix for each member. An input of one member's width goes to all of them."""
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(weight)  # members x in x out
+
+    def forward(self, x: Tensor) -> Tensor:
+        by_member = x.unflatten(1, (-1, self.weight.shape[1]))
+        return torch.einsum("nmi,mio->nmo", by_member, self.weight).flatten(1)
+
+
+class _SeparateDropout(nn.Module):
+    """Dropout in which each member's mask comes from its own seed."""
+
+    def __init__(self, rate: float, seeds: Sequence[int]) -> None:
+        super().__init__()
+        distinct, self.stream_of = np.unique(seeds, return_inverse=True)
+        self.rate, self.streams = rate, [np.random.default_rng(seed) for seed in distinct]
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        shape = (len(x), x.shape[1] // len(self.stream_of))
+        drawn = np.stack([stream.random(shape, np.float32) for stream in self.streams], axis=1)
+        masks = torch.from_numpy(drawn >= self.rate).to(x) / (1 - self.rate)
+        return x * masks[:, self.stream_of].flatten(1)
