@@ -41,7 +41,7 @@ def test_label_undo_and_retrain(client, trained, rumour):
     status = trained_again(client)
     assert (status["labels_changed"], status["training"]["error"]) == (False, None)
     after = client.post("/api/check", json={"text": rumour})
-    assert after.json()["p_fake"] != before.json()["p_fake"]
+    assert after.json()["influences"] != before.json()["influences"]
     assert trained.graph_file.read_bytes() == graph
 
 
