@@ -1,6 +1,7 @@
 """A user's two tables, the Kaggle table and the original CSVs."""
 
 import random
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -11,12 +12,18 @@ from hypothesis import strategies as st
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import NEWS, Share
-from vnfake.fakenewsnet.readers import cells
 from vnfake.fakenewsnet.readers.reporting import new_report
+from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.fakenewsnet.trees import build_cascade, depths
 
 ONE = [{"id": "a", "title": "A bridge opens", "label": "real"}]
 NOON = 1_710_504_000  # 2024-03-15 12:00 UTC
+
+
+def shares_with(folder, column, cells):
+    """Tables of one item, whose shares have these cells in one column."""
+    shares = [{"news_id": "a", "share_id": n, column: cell} for n, cell in enumerate(cells)]
+    return tables(folder, ONE, shares)
 
 
 def test_a_folder_and_its_files_in_any_row_order_give_the_same_bytes(fnn, tmp_path):
@@ -80,8 +87,45 @@ def test_a_chain_far_deeper_than_the_stack():
         "Fri Mar 15 12:00:00 +0000 2024",
     ],
 )
-def test_spellings_of_a_time(cell):
-    assert cells.times([cell], str, None) == [NOON]
+def test_spellings_of_a_time(read, tmp_path, cell):
+    assert read(shares_with(tmp_path, "time", [cell]))[0].items[0].shares.time.tolist() == [NOON]
+
+
+@pytest.mark.parametrize(
+    ("dates", "options", "first", "said"),
+    [
+        (["03/04/2024"], [], "2024-04-03", "day first"),
+        (["03/04/2024", "25/04/2024"], [], "2024-04-03", None),
+        (["03/04/2024", "04/25/2024"], [], "2024-03-04", "month first"),
+        (["03/04/2024"], ["--month-first"], "2024-03-04", None),
+    ],
+)
+def test_both_imports_read_an_ambiguous_date_alike(cli, tmp_path, dates, options, first, said):
+    rows = [{"id": n, "text": f"Story {n}", "date": date} for n, date in enumerate(dates)]
+    path = table(tmp_path / "dated.csv", rows)
+    for command in (["import"], ["fakenewsnet", "import"]):
+        printed = cli(*command, path, *options).stdout.lower()
+        assert f"read {said}" in printed if said else "dates read" not in printed
+    with cli.workspace.corpus() as corpus:
+        assert next(iter(corpus.articles())).published == first
+    published = DatasetStore.find(cli.workspace).load().items[0].published
+    assert published == datetime.fromisoformat(f"{first}T00:00+07:00").timestamp()
+
+
+def test_dates_that_contradict_each_other_or_the_user_are_refused(fnn, refused, tmp_path):
+    mixed = shares_with(tmp_path, "time", ["25/04/2024", "04/25/2024"])
+    assert "'04/25/2024' (shares.csv line 3) has the month first" in refused("import", mixed)
+    american = shares_with(tmp_path, "time", ["03/04/2024", "04/25/2024"])
+    assert "--day-first has the day first" in refused("import", american, "--day-first")
+    assert not fnn("import", shares_with(tmp_path, "time", ["03/04/2024"]), "--day-first")[
+        "remarks"
+    ]
+
+
+def test_one_of_two_label_columns_must_be_chosen(fnn, refused, tmp_path):
+    path = table(tmp_path / "two.csv", [{"title": "Moon banned", "class": "real", "is_fake": 1}])
+    assert "--label-column" in refused("import", path)
+    assert fnn("import", path, "--label-column", "is_fake")["fake"] == 1
 
 
 @pytest.mark.parametrize(
@@ -92,17 +136,19 @@ def test_spellings_of_a_time(cell):
         (["1 234", "", "N/A"], [1234, np.nan, np.nan]),
     ],
 )
-def test_spellings_of_numbers(column, values):
-    np.testing.assert_array_equal(cells.numbers(column, str), values)
+def test_spellings_of_numbers(read, tmp_path, column, values):
+    (item,) = read(shares_with(tmp_path, "followers", column))[0].items
+    np.testing.assert_array_equal(item.shares.profile[:, 0], np.float32(values))
 
 
 @pytest.mark.parametrize(
     ("share", "message"),
     [
-        ({"time": "03/04/2024"}, "day or the month first"),
         ({"time": "soon"}, "'soon' is not a time"),
         ({"time": NOON, "followers": "1,234"}, "a fraction or a count"),
         ({"time": NOON, "followers": "many"}, "'many' is not a number"),
+        ({"time": NOON, "followers": "1.2.3"}, "'1.2.3' is not a number"),
+        ({"time": NOON, "followers": "1 2"}, "'1 2' is not a number"),
         ({"time": NOON, "followers": "inf"}, "'inf' is not a number"),
         ({"share_id": "9.72666E+17"}, "has lost digits"),
     ],

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from vnfake.ingest.sources import ImportOptions, open_source
-from vnfake.text.dates import to_iso
+from vnfake.text.dates import parse_time, to_iso
 
 REINTEL = "id,user_name,post_message,timestamp_post,num_like_post,label\n"
 
@@ -109,6 +109,7 @@ def test_named_columns_and_metadata(cli, write, stored):
             for text in (
                 *("Thứ năm, 4/3/2021, 15:30 (GMT+7)", "4/3/2021 3:30 pm", "4/3/2021 15h30"),
                 *("2021-03-04T08:30:00Z", "1614846600", "1614846600000", "4 Mar 2021 15:30 GMT+7"),
+                *("04/03/2021 08:30 UTC", "15:30-04/03/2021", "Cập nhật:04/03/2021 3:30 CH"),
             )
         ],
         *[(text, None) for text in ("2021", "March 2021", "31/02/2021", "hôm qua", "7", "9" * 30)],
@@ -116,6 +117,8 @@ def test_named_columns_and_metadata(cli, write, stored):
 )
 def test_dates(text, iso):
     assert to_iso(text) == iso
+    if text not in ("44259", "2021-03-04 00:00:00"):  # only a spreadsheet means a day by these
+        assert parse_time(text) == iso
 
 
 def test_ambiguous_dates_are_day_first_unless_told(cli, write, stored):

@@ -38,6 +38,7 @@ def give_feedback(
     sources: Sequence[str] = (),
     label: Label | None = None,
     shares: Path | None = None,
+    month_first: bool = False,
     data: str | None = None,
     run: str | None = None,
     device: str = "auto",
@@ -58,7 +59,7 @@ def give_feedback(
             )
         if not all(outlets := list(map(source_of, sources))):
             raise VnfakeError("A source is a domain, such as example.com, or an outlet's name.")
-        new = _new_shares(shares, dataset) if shares else []
+        new = _read_new_shares(shares, dataset, month_first) if shares else []
         outcome = None
         if items or sources or shares:
             feedback_store.add(
@@ -75,9 +76,9 @@ def give_feedback(
     return Feedback(dataset.name, flagged, len(new), outcome, *flags, current.added_shares)
 
 
-def _new_shares(path: Path, dataset: Dataset) -> list[tuple[Item, Share]]:
-    report = new_report(path)
-    given, columns = read_shares(read_tables(path, EXPECTED), TableOptions(), report)
+def _read_new_shares(path: Path, dataset: Dataset, month_first: bool) -> list[tuple[Item, Share]]:
+    report, options = new_report(path), TableOptions(month_first=month_first)
+    given, columns = read_shares(read_tables(path, EXPECTED), options, report)
     by_id = {item.id: item for item in dataset.items}
     if unknown := sorted(given.keys() - by_id.keys()):
         raise VnfakeError(

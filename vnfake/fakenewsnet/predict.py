@@ -63,6 +63,7 @@ def predict(
     run: str | None = None,
     min_shares: int = 5,
     top: int = 5,
+    month_first: bool = False,
 ) -> list[Prediction]:
     """Judge ``inputs``: ids of imported items, or paths as ``import`` takes them.
 
@@ -75,7 +76,7 @@ def predict(
     if record.data != store.version():
         log.warning("The data has changed since this run. `%s` would learn from it.", TRAIN)
 
-    asked = _asked(current.dataset, inputs) if inputs else []
+    asked = _asked(current.dataset, inputs, month_first) if inputs else []
     if title or text:
         asked.append(Dataset("", [Item("text", tidy(title), tidy(text), source=source_of(source))]))
     elif not inputs:
@@ -134,7 +135,7 @@ def route(detector: Detector, item: Item, min_shares: int) -> tuple[str | None, 
     return None, f"{why}, and {'the run has no text model' if item.has_words else 'no words'}"
 
 
-def _asked(dataset: Dataset, inputs: Sequence[str]) -> list[Dataset]:
+def _asked(dataset: Dataset, inputs: Sequence[str], month_first: bool) -> list[Dataset]:
     row = {item.id: n for n, item in enumerate(dataset.items)}
     asked = [dataset.subset([row[id_] for id_ in inputs if id_ in row])]
     if paths := [Path(given).expanduser() for given in inputs if given not in row]:
@@ -144,7 +145,8 @@ def _asked(dataset: Dataset, inputs: Sequence[str]) -> list[Dataset]:
                 f"{dataset.items[0].id}. For a headline, use --title."
             )
         report = new_report(paths[0])
-        asked.append(readers.read(paths, TableOptions(ignore_labels=True), report))
+        options = TableOptions(ignore_labels=True, month_first=month_first)
+        asked.append(readers.read(paths, options, report))
         log_remarks(report)
     return asked
 

@@ -8,21 +8,20 @@ from typing import Any
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest import columns, datasets
-from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
+from vnfake.ingest.label_values import MISSING, WORDS, value_key
 from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.survey import first, looks_segmented, survey, text_of
-from vnfake.ingest.tables import Row, Table, cell_text
+from vnfake.ingest.survey import first_filled, looks_segmented, survey, text_of
+from vnfake.ingest.tables import Row, Table, cell_id, cell_text
 from vnfake.store import Article, ImportReport, Label, Terms, outlet
-from vnfake.text import dates
+from vnfake.text import dates, numbers
 from vnfake.text.accounts import is_host, names_account
-from vnfake.text.names import spelling, spellings_in
+from vnfake.text.names import spelling
 
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev"), "validation")
 
-# Not 007, not an id too long for a float, and not 1.234, which in Vietnam is over a thousand.
-_NUMBER = re.compile(r"(?!-?[1-9]\d{0,2}\.\d{3}$)-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
-_WHOLE = re.compile(r"^(\d+)\.0$")
+# Not 007, and not an id that is too long for a float.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
 
 
 class NoArticles(VnfakeError):
@@ -30,7 +29,7 @@ class NoArticles(VnfakeError):
 
 
 class TableReader:
-    """Settles what a table's columns, labels and dates mean, then yields its articles."""
+    """Decides what a table's columns, labels and dates mean, then yields its articles."""
 
     def __init__(self, table: Table, options: ImportOptions, report: ImportReport) -> None:
         self._table, self._report = table, report
@@ -44,16 +43,20 @@ class TableReader:
 
         self._roles = roles = columns.roles(table, options)
         self._unread = roles["label"] if options.ignore_labels else []
-        roles["label"] = [] if options.ignore_labels else self._one_label_column()
+        roles["label"] = (
+            [] if options.ignore_labels else columns.label_column(table, roles["label"])
+        )
         self._survey = found = survey(table, roles, options.skip_broken)
         self._require_text()
         self._labels: dict[str, Label | None] = {}
         self.has_labels = bool(roles["label"])
         if self.has_labels:
-            self._labels = meanings(table.name, roles["label"][0], found.labels, options)
+            self._labels = found.labels.meanings(table.name, roles["label"][0], options)
         elif not options.ignore_labels:
-            self._mention_labels(options)
-        self._month_first = self._is_month_first(options.month_first)
+            self._note_unread_labels(options)
+        self._month_first = found.date_order.is_month_first(
+            table.name, report, month_first=options.month_first
+        )
         self._segmented = options.segmented
         texts = [text_of(row, roles["text"] + roles["title"]) for row in found.sample]
         if not options.segmented and looks_segmented(texts):
@@ -66,13 +69,14 @@ class TableReader:
             article = self._article(row, place)
             if not article.title and not article.text:
                 self._report.skip("no text", place)
-            elif article.text in self._survey.stock_bodies:
+            elif article.text in self._survey.boilerplate:
                 self._report.skip("one short body at many addresses, like a login page", place)
             else:
                 yield article
 
     def _article(self, row: Row, place: str) -> Article:
-        used = {role: c for role, names in self._roles.items() if (c := first(row, names))}
+        found = {role: first_filled(row, names) for role, names in self._roles.items()}
+        used = {role: column for role, column in found.items() if column}
         parts = {role: text_of(row, [column]) for role, column in used.items()}
         for other in self._roles["text"]:
             if other != used.get("text") and text_of(row, [other]) not in ("", parts.get("text")):
@@ -99,12 +103,12 @@ class TableReader:
         source = parts.get("source", "")
         taken = {*used.values(), *self._roles["text"], *self._unread}
         extra = {
-            cell_text(name): cell_text(value) if _is_account(name, value) else _plain(value)
+            cell_text(name): cell_text(value) if _is_account(name, value) else _json_value(value)
             for name, value in row.cells.items()
             if name not in taken
         }
         return Article(
-            id=_WHOLE.sub(r"\1", parts.get("id", "")),
+            id=cell_id(parts.get("id")),
             title=parts.get("title", ""),
             text=parts.get("text", ""),
             url=parts.get("url") or None,
@@ -119,17 +123,7 @@ class TableReader:
             terms=self._terms,
         )
 
-    def _one_label_column(self) -> list[str]:
-        found = self._roles["label"]
-        plain = [column for column in found if spelling(column) in spellings_in("label, nhãn")]
-        if len(plain or found) > 1:
-            raise VnfakeError(
-                f"{self._table.name} has the label columns {' and '.join(map(repr, found))}. "
-                "Choose one with --label-column."
-            )
-        return plain or found
-
-    def _others(self) -> list[str]:
+    def _unused_columns(self) -> list[str]:
         taken = {column for names in self._roles.values() for column in names}
         return [column for column in self._table.columns if column not in taken]
 
@@ -142,7 +136,7 @@ class TableReader:
         titles = self._roles["title"]
         if self._roles["text"]:
             return
-        if titles and all(words([other]) <= words(titles) for other in self._others()):
+        if titles and all(words([other]) <= words(titles) for other in self._unused_columns()):
             return
         if not self._table.columns:
             raise NoArticles(f"{self._table.name} is empty. Check that it was saved whole.")
@@ -151,8 +145,9 @@ class TableReader:
             f"--text-column. The columns are: {columns.listing(self._table)}."
         )
 
-    def _mention_labels(self, options: ImportOptions) -> None:
-        for column in self._others():
+    def _note_unread_labels(self, options: ImportOptions) -> None:
+        """Report any column that looks like labels, in a table that has no label column."""
+        for column in self._unused_columns():
             values = {value_key(text_of(row, [column])[:40]) for row in self._survey.sample}
             values -= MISSING
             if values and (values <= WORDS.keys() or (options.fake_values and len(values) == 2)):
@@ -160,18 +155,6 @@ class TableReader:
                     "labels that were not read? Import again with --label-column NAME",
                     column,
                 )
-
-    def _is_month_first(self, told: bool) -> bool:
-        seen = self._survey.date_orders
-        if "day" in seen and (told or "month" in seen):
-            raise VnfakeError(
-                f"In {self._table.name}, {seen['day']} has the day first, but "
-                f"{seen.get('month', '--month-first')} has the month first. Write every date "
-                "one way, best as 2024-01-31."
-            )
-        if not told and seen.keys() == {"either"}:
-            self._report.note("dates read day first; see --month-first", seen["either"])
-        return told or "month" in seen
 
 
 def _host(url: str) -> str | None:
@@ -182,17 +165,19 @@ def _is_account(name: str, value: Any) -> bool:
     return names_account(name) and not isinstance(value, dict | list)
 
 
-def _plain(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     """A cell as JSON can hold it, the same whether the file typed its numbers or not."""
     if isinstance(value, dict):
-        return {cell_text(name): _plain(inner) for name, inner in value.items()}
+        return {cell_text(name): _json_value(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
+        return [_json_value(inner) for inner in value]
     if value is None or isinstance(value, int):
         return value
     if not isinstance(value, float):
         text = cell_text(value)
-        if not _NUMBER.fullmatch(text):
+        if not _NUMBER.fullmatch(text) or numbers.is_ambiguous(text):
             return text
         value = float(text)
-    return None if not math.isfinite(value) else int(value) if value.is_integer() else value
+    if not math.isfinite(value):
+        return None
+    return int(value) if value.is_integer() else value

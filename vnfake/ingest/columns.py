@@ -1,4 +1,6 @@
-"""Which column of a table holds which part of an article."""
+"""Which column of a table has which role: the title, the text, the label and so on."""
+
+from collections.abc import Mapping
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.options import ImportOptions
@@ -36,6 +38,7 @@ _SPELLINGS = {role: spellings_in(listed) for role, listed in _NAMES.items()}
 
 
 def usual_names(role: str) -> list[str]:
+    """Every spelling of the names that a column with this role usually has, best first."""
     return _SPELLINGS[role]
 
 
@@ -44,23 +47,39 @@ def expected(options: ImportOptions) -> set[str]:
     return {name for names in _SPELLINGS.values() for name in names} | {*options.columns.values()}
 
 
-def roles(table: Table, options: ImportOptions) -> Roles:
-    """The columns that may hold each role: the one that the user named, or those named as usual."""
-    named = {role: _named(table, role, name) for role, name in options.columns.items()}
+def roles(
+    table: Table, options: ImportOptions, usual: Mapping[str, list[str]] = _SPELLINGS
+) -> Roles:
+    """The columns that may hold each role: the one that the user named, or those named as usual.
+
+    ``usual`` gives the spellings for each role, best first. By default they are an article's.
+    """
+    named = {r: _named(table, r, name) for r, name in options.columns.items() if r in usual}
     free = [(spelling(column), column) for column in table.columns if column not in named.values()]
     if table.find("p_fake"):  # the verdict beside a score is a prediction, not a label
         free = [(typed, column) for typed, column in free if typed != "verdict"]
     if options.ignore_dates:
         free = [(typed, column) for typed, column in free if typed not in _SPELLINGS["published"]]
-    return {
-        role: [named[role]]
-        if role in named
-        else [column for name in names for typed, column in free if typed == name]
-        for role, names in _SPELLINGS.items()
+    found = {
+        role: [column for name in names for typed, column in free if typed == name]
+        for role, names in usual.items()
     }
+    return found | {role: [column] for role, column in named.items()}
+
+
+def label_column(table: Table, candidates: list[str]) -> list[str]:
+    """The one column of labels, or none. Among several, only one called ``label`` is chosen."""
+    plain = [column for column in candidates if spelling(column) in spellings_in("label, nhãn")]
+    if len(plain or candidates) > 1:
+        raise VnfakeError(
+            f"{table.name} has the label columns {' and '.join(map(repr, candidates))}. "
+            "Choose one with --label-column."
+        )
+    return plain or candidates
 
 
 def listing(table: Table) -> str:
+    """The names of the table's first columns, for a message."""
     return ", ".join(repr(column[:40]) for column in table.columns[:30]) or "none"
 
 

@@ -11,7 +11,11 @@ from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.tables import cell_text
 from vnfake.store import Label
 from vnfake.text.names import name_key, spelling, spellings, spellings_in
+from vnfake.text.numbers import parse_number
 
+MAX_VALUES = 1000  # in a column; any more are left unlabelled
+
+_VALUES_SHOWN, _VALUE_LENGTH, _OPENING_LENGTH = 12, 30, 80  # in a message
 _FAKE = "fake, fake news, unreliable, hoax, giả, tin giả, giả mạo, sai sự thật, không đáng tin cậy"
 _REAL = "real, real news, reliable, genuine, thật, tin thật, chính thống, đáng tin cậy"
 WORDS: dict[str, Label] = {
@@ -35,63 +39,77 @@ def value_key(cell: Any) -> str:
     """What the spellings of a value share: ``Tin giả.`` and ``tin_giả``, or ``1`` and ``1.0``."""
     if not (text := cell_text(cell)):
         return ""
-    return (
-        f"{float(text.replace(',', '.')):g}" if _NUMBER.fullmatch(text) else spelling(text) or text
-    )
+    return f"{parse_number(text):g}" if _NUMBER.fullmatch(text) else spelling(text) or text
 
 
-def meanings(
-    where: str, column: str, samples: Mapping[str, str], options: ImportOptions
-) -> dict[str, Label | None]:
-    """The label for each value of a column. ``samples`` describes one row for each value's key."""
-    fake, real = (
-        _keys_meant(given, samples) for given in (options.fake_values, options.real_values)
-    )
-    if fake & real:
-        raise VnfakeError("--fake-value and --real-value name the same value. Drop one of them.")
-    known: dict[str, Label | None] = {**dict.fromkeys(MISSING | UNDECIDED), **WORDS}
-    if not fake and not real:
-        known |= _implied(spelling(column), samples)
-    known.update(dict.fromkeys(fake, "fake"))
-    known.update(dict.fromkeys(real, "real"))
+class LabelValues:
+    """Is shown each value of a label column, and then says what they mean."""
 
-    rest = [key for key in samples if key not in known]
-    if fake and real:
-        known.update(dict.fromkeys(rest))
-    elif len(rest) == 1 and _is_other_class(rest[0], fake or real, samples, known):
-        known[rest[0]] = "real" if fake else "fake"
-    elif rest:
-        shown = [*rest, *(key for key in samples if key not in rest and key not in MISSING)]
-        raise VnfakeError(
-            f"In {where}, the column {column!r} has values that do not say fake or real, and "
-            "data sets differ on what 0 and 1 mean. A row of each:\n"
-            + "".join(f"  {samples[key]}\n" for key in shown[:12])
-            + "Say which means fake, as in `--fake-value 1`. With --real-value too, any other "
-            "value is left unlabelled. --ignore-labels leaves them all out."
-        )
-    return {key: known[key] for key in samples}
+    def __init__(self) -> None:
+        self._examples: dict[str, str] = {}  # one row for each value, by the value's key
+
+    def is_new(self, cell: str) -> bool:
+        """Whether this value has yet to be added, and there is room for it."""
+        return value_key(cell) not in self._examples and len(self._examples) < MAX_VALUES
+
+    def add(self, cell: str, row: str, text: str) -> None:
+        """Take note of a value. ``row`` and ``text`` describe its row, for messages."""
+        if self.is_new(cell):
+            opening = " ".join(text[:_OPENING_LENGTH].split())
+            self._examples[value_key(cell)] = f"{cell[:_VALUE_LENGTH]!r} ({row}): {opening}"
+
+    def meanings(self, table: str, column: str, options: ImportOptions) -> dict[str, Label | None]:
+        """The label for each value, by its key. A value whose meaning is in doubt is refused."""
+        examples = self._examples
+        fake = _keys_meant(options.fake_values, examples)
+        real = _keys_meant(options.real_values, examples)
+        if fake & real:
+            raise VnfakeError(
+                "--fake-value and --real-value name the same value. Drop one of them."
+            )
+        known: dict[str, Label | None] = {**dict.fromkeys(MISSING | UNDECIDED), **WORDS}
+        if not fake and not real:
+            known |= _implied(spelling(column), examples)
+        known.update(dict.fromkeys(fake, "fake"))
+        known.update(dict.fromkeys(real, "real"))
+
+        rest = [key for key in examples if key not in known]
+        if fake and real:
+            known.update(dict.fromkeys(rest))
+        elif len(rest) == 1 and _is_other_class(rest[0], fake or real, examples, known):
+            known[rest[0]] = "real" if fake else "fake"
+        elif rest:
+            shown = [*rest, *(key for key in examples if key not in rest and key not in MISSING)]
+            raise VnfakeError(
+                f"In {table}, the column {column!r} has values that do not say fake or real, and "
+                "data sets differ on what 0 and 1 mean. A row of each:\n"
+                + "".join(f"  {examples[key]}\n" for key in shown[:_VALUES_SHOWN])
+                + "Say which means fake, as in `--fake-value 1`. With --real-value too, any other "
+                "value is left unlabelled. --ignore-labels leaves them all out."
+            )
+        return {key: known[key] for key in examples}
 
 
-def _keys_meant(given: Iterable[str], samples: Mapping[str, str]) -> set[str]:
+def _keys_meant(given: Iterable[str], examples: Mapping[str, str]) -> set[str]:
     """The keys of the values that a user named, who may have typed them without diacritics."""
     keys = set(map(value_key, given))
-    unseen = keys - samples.keys()
-    return keys | {key for key in samples if not key.isascii() and name_key(key) in unseen}
+    unseen = keys - examples.keys()
+    return keys | {key for key in examples if not key.isascii() and name_key(key) in unseen}
 
 
-def _implied(column: str, samples: Mapping[str, str]) -> dict[str, Label]:
+def _implied(column: str, examples: Mapping[str, str]) -> dict[str, Label]:
     """What yes and no mean, where the column's name or its other word settles that."""
     for names, yes, no in ((FAKE_IF_YES, "fake", "real"), (REAL_IF_YES, "real", "fake")):
         if column in spellings_in(names):
             return dict.fromkeys(_YES, WORDS[yes]) | dict.fromkeys(_NO, WORDS[no])
-    return {"true": "real"} if samples.keys() - MISSING == {"fake", "true"} else {}
+    return {"true": "real"} if examples.keys() - MISSING == {"fake", "true"} else {}
 
 
 def _is_other_class(
-    key: str, given: set[str], samples: Mapping[str, str], known: Mapping[str, Label | None]
+    key: str, given: set[str], examples: Mapping[str, str], known: Mapping[str, Label | None]
 ) -> bool:
     """Whether the one unexplained value is the opposite of what the user named, and no typo."""
     if any({key, other} in _OPPOSITES for other in given):
         return True
-    explained = {other for other in samples if known.get(other)}
+    explained = {other for other in examples if known.get(other)}
     return bool(explained) and explained <= given

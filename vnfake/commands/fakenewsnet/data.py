@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vnfake.commands.fakenewsnet.options import data_option
+from vnfake.commands.fakenewsnet.options import data_option, month_first_option
 from vnfake.commands.options import (
     encoding_option,
     keep_contacts_option,
@@ -34,8 +34,10 @@ _REDACTIONS = (
     type=click.Choice(["profile", "spacy", "bert", "content"]),
     help="Which of UPFD's feature sets.  [default: profile]",
 )
+@click.option("--label-column", metavar="NAME", help="The news table's column of labels.")
 @label_value_options
-@click.option("--month-first/--day-first", default=None, help="How to read 03/04/2024.")
+@month_first_option
+@click.option("--day-first", is_flag=True, help="Refuse dates that show the month first.")
 @encoding_option
 @json_option
 @click.pass_obj
@@ -44,6 +46,7 @@ def import_(
     sources: tuple[str, ...],
     name: str | None,
     feature: str | None,
+    label_column: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -62,7 +65,8 @@ def import_(
     from vnfake.fakenewsnet.importing import import_data
     from vnfake.fakenewsnet.readers.columns import TableOptions
 
-    report = import_data(workspace, sources, TableOptions(**options), name=name, feature=feature)
+    told = TableOptions(columns={"label": label_column} if label_column else {}, **options)
+    report = import_data(workspace, sources, told, name=name, feature=feature)
     if as_json:
         echo_json(report)
         return

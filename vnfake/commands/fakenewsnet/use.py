@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vnfake.commands.fakenewsnet.options import data_option, run_option
+from vnfake.commands.fakenewsnet.options import data_option, month_first_option, run_option
 from vnfake.commands.options import device_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.store import Workspace
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @click.option(
     "--top", type=click.IntRange(0), default=3, show_default=True, help="Sharers to list."
 )
+@month_first_option
 @data_option
 @run_option
 @json_option
@@ -75,6 +76,7 @@ def predict(workspace: Workspace, as_json: bool, **options: Any) -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A table of new shares of imported items.",
 )
+@month_first_option
 @data_option
 @run_option
 @device_option

@@ -5,11 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from vnfake.fakenewsnet.items import Share
-from vnfake.fakenewsnet.readers import cells
-from vnfake.fakenewsnet.readers.columns import SHARE_ROLES, Columns, TableOptions
+from vnfake.fakenewsnet.readers.columns import SHARE_ROLES, ColumnReader, TableOptions
 from vnfake.ingest.folders import natural
-from vnfake.ingest.tables import Table, cell_text, name_key
+from vnfake.ingest.tables import Table, cell_text
 from vnfake.store import ImportReport
+from vnfake.text.names import name_key
 
 # Only these and `profile_*` become features: any other number might be an id, a date or a label.
 COUNTS = ("verified", "geo_enabled", "followers", "friends", "statuses", "favourites", "listed")
@@ -27,23 +27,22 @@ def read_shares(
     named = [_profile_columns(table) for table in tables]
     columns = sorted({name for own in named for name in own}, key=natural)
     shares: SharesOf = defaultdict(list)
-    for table, own in zip(tables, named, strict=True):
-        given = Columns(table, SHARE_ROLES)
-        given.require("a column named news_id", "news")
-        given.require("a column named time, share_id or user", "time", "id", "user")
-        for column in sorted(set(table.columns) - {*given.found.values(), *own.values()}):
-            if any(map(cell_text, given.raw(column))):
+    for table, profile_columns in zip(tables, named, strict=True):
+        reader = ColumnReader(table, SHARE_ROLES, options, report)
+        reader.require("a column named news_id", "news")
+        reader.require("a column named time, share_id or user", "time", "id", "user")
+        used = {*map(reader.column, SHARE_ROLES), *profile_columns.values()}
+        for column in sorted(name for name in table.columns if name not in used):
+            if any(map(cell_text, reader.cells(column))):
                 report.note("column of shares not used", f"{column} ({table.name})")
-        profile = np.full((len(given.rows), len(columns)), np.nan, np.float32)
-        for name, column in own.items():
-            profile[:, columns.index(name)] = cells.numbers(given.raw(column), given.place)
-        rows = zip(
-            given.ids("id"), given.times("time", options.month_first), given.ids("parent"),
-            given.ids("user"), given.texts("bio"), profile, map(given.place, range(len(profile))),
-            strict=True,
-        )  # fmt: skip
-        for news, row in zip(given.ids("news"), rows, strict=True):
-            shares[news].append(Share(*row))
+        profile = np.full((len(reader), len(columns)), np.nan, np.float32)
+        for name, column in profile_columns.items():
+            profile[:, columns.index(name)] = reader.numbers(column)
+        ids, parents, users = reader.ids("id"), reader.ids("parent"), reader.ids("user")
+        times, bios = reader.times("time"), reader.texts("bio")
+        for n, news in enumerate(reader.ids("news")):
+            cells = ids[n], times[n], parents[n], users[n], bios[n]
+            shares[news].append(Share(*cells, profile[n], reader.place(n)))
     return shares, columns
 
 

@@ -8,25 +8,29 @@ import numpy as np
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet.items import Item, Share
-from vnfake.fakenewsnet.readers import cells
 from vnfake.fakenewsnet.readers.assembly import RawData, RawItem, content_id
 from vnfake.fakenewsnet.readers.columns import (
     EXPECTED,
     NEWS_ROLES,
     SHARE_ROLES,
-    Columns,
+    ColumnReader,
     TableOptions,
 )
 from vnfake.fakenewsnet.readers.shares import SharesOf, read_shares
 from vnfake.fakenewsnet.trees import MAX_SHARES, check_size
 from vnfake.ingest import datasets
 from vnfake.ingest.articles import SPLITS
-from vnfake.ingest.label_values import MISSING, WORDS, meanings, value_key
-from vnfake.ingest.options import ImportOptions
-from vnfake.ingest.tables import Table, name_key, read_tables
+from vnfake.ingest.columns import label_column
+from vnfake.ingest.label_values import MISSING, WORDS, LabelValues, value_key
+from vnfake.ingest.tables import Table, cell_text, read_tables
 from vnfake.store import ImportReport, Label, Terms
+from vnfake.text.names import spelling
 
 _LABEL_IN_NAME = re.compile(r"(?:^|_)(fake|real)\.", re.I)
+_TWITTER_EPOCH_MS = 1_288_834_974_657
+_BITS_AFTER_TIME = 22  # in a tweet's id
+_LAST_SEQUENTIAL_ID = 30_000_000_000  # ids below this were a plain counter
+_ID_DIGITS = 19
 
 
 def read(paths: Sequence[Path], options: TableOptions, report: ImportReport) -> RawData:
@@ -80,49 +84,58 @@ def _holds_shares(table: Table) -> bool:
 
 
 def _news(table: Table, options: TableOptions, report: ImportReport) -> Iterator[RawItem]:
-    given = Columns(table, NEWS_ROLES)
-    given.require("a column named title, text or id", "title", "text", "id")
-    ids, published = given.ids("id"), given.times("published", options.month_first)
-    parts = {role: given.texts(role) for role in ("title", "text", "url", "source")}
-    labels, splits, tweets = _labels(given, options), given.texts("split"), given.texts("tweets")
-    for n in range(len(given.rows)):
-        place, words = given.place(n), {role: column[n] for role, column in parts.items()}
-        if name_key(splits[n]) not in SPLITS.keys() | MISSING:
+    reader = ColumnReader(table, NEWS_ROLES, options, report)
+    reader.require("a column named title, text or id", "title", "text", "id")
+    ids, published, labels = reader.ids("id"), reader.times("published"), _labels(reader, options)
+    titles, texts, urls, sources = map(reader.texts, ("title", "text", "url", "source"))
+    splits, tweets = reader.texts("split"), reader.texts("tweets")
+    for n in range(len(reader)):
+        place, split = reader.place(n), spelling(splits[n])
+        if split not in SPLITS and split not in MISSING:
             raise VnfakeError(f"{place}: the split {splits[n]!r} is not train, val or test.")
         item = Item(
-            ids[n] or content_id(words["title"], words["text"], words["url"]),
-            words["title"], words["text"], words["url"], words["source"],
+            id=ids[n] or content_id(titles[n], texts[n], urls[n]),
+            title=titles[n],
+            text=texts[n],
+            url=urls[n],
+            source=sources[n],
             published=None if np.isnan(published[n]) else published[n],
             label=labels[n],
-            split=SPLITS.get(name_key(splits[n])),
-        )  # fmt: skip
+            split=SPLITS.get(split),
+        )
         yield RawItem(item, place, _tweets(tweets[n], place, report))
 
 
-def _labels(given: Columns, options: TableOptions) -> list[Label | None]:
+def _labels(reader: ColumnReader, options: TableOptions) -> list[Label | None]:
+    """Each row's label: from the label column, else from a name such as ``politifact_fake``."""
+    table = reader.table
     if options.ignore_labels:
-        return [None] * len(given.rows)
-    if "label" not in given.found:
-        named = _LABEL_IN_NAME.search(given.table.name)
-        return [WORDS[named[1].lower()] if named else None] * len(given.rows)
-    values, titles = given.texts("label"), given.texts("title")
-    keys = list(map(value_key, values))
-    first = {key: n for n, key in reversed(list(enumerate(keys)))}
-    samples = {
-        k: f"{values[n][:30]!r} ({given.place(n)}): {titles[n][:80]}" for k, n in first.items()
-    }
-    told = ImportOptions(fake_values=options.fake_values, real_values=options.real_values)
-    meaning = meanings(given.table.name, given.found["label"], samples, told)
-    return [meaning[key] for key in keys]
+        return [None] * len(reader)
+    if "label" not in reader.roles:
+        named = _LABEL_IN_NAME.search(table.name)
+        return [WORDS[named[1].lower()] if named else None] * len(reader)
+    (column,) = label_column(table, reader.roles["label"])
+    cells, values = list(map(cell_text, reader.cells(column))), LabelValues()
+    for n, title in enumerate(reader.texts("title")):
+        values.add(cells[n], reader.place(n), title)
+    meanings = values.meanings(table.name, column, options)
+    return [meanings.get(value_key(cell)) for cell in cells]
+
+
+def _tweet_time(tweet_id: int) -> float:
+    """The Unix second held in a tweet's id; NaN for the ids given out before November 2010."""
+    if tweet_id < _LAST_SEQUENTIAL_ID:
+        return np.nan
+    return float(((tweet_id >> _BITS_AFTER_TIME) + _TWITTER_EPOCH_MS) // 1000)
 
 
 def _tweets(cell: str, place: str, report: ImportReport) -> list[Share]:
     ids = [id_ for id_ in re.split(r"[\s,;]+", cell, maxsplit=MAX_SHARES + 1) if id_]
     check_size(len(ids), place)
-    good = [id_ for id_ in ids if id_.isdecimal() and len(id_) <= 19]
+    good = [id_ for id_ in ids if id_.isdecimal() and len(id_) <= _ID_DIGITS]
     if len(good) < len(ids):
         report.skip("tweet ids that are not whole numbers, so left out", place)
-    shares = [Share(id_, cells.tweet_time(int(id_)), place=place) for id_ in good]
+    shares = [Share(id_, _tweet_time(int(id_)), place=place) for id_ in good]
     if any(np.isnan(share.time) for share in shares):
         report.note("tweets from before November 2010, whose ids hold no time", place)
     return shares

@@ -12,10 +12,10 @@ from pathlib import Path
 from vnfake.errors import VnfakeError
 from vnfake.ingest.files import plain_name
 from vnfake.ingest.tables import binary, delimited, records
-from vnfake.ingest.tables.table import Row, Table, cell_text
+from vnfake.ingest.tables.table import Row, Table, cell_id, cell_text
 from vnfake.text.names import name_key
 
-__all__ = ["SUFFIXES", "Row", "Table", "cell_text", "name_key", "read_tables"]
+__all__ = ["SUFFIXES", "Row", "Table", "cell_id", "cell_text", "name_key", "read_tables"]
 
 _DELIMITED = (".csv", ".tsv", ".tab")
 _JSON = (".json", ".jsonl", ".ndjson")

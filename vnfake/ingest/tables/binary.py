@@ -12,7 +12,7 @@ from vnfake.errors import VnfakeError
 from vnfake.ingest import files
 from vnfake.ingest.tables.table import (
     HEAD,
-    Cells,
+    NumberedCells,
     Row,
     Table,
     column_names,
@@ -59,13 +59,15 @@ def read_workbook(path: Path, expected: frozenset[str]) -> list[Table]:
     return tables
 
 
-def _rows(sheet: Any) -> list[Cells]:
+def _rows(sheet: Any) -> list[NumberedCells]:
     """The rows that hold something; a stray cell may lie a million rows below the others."""
     rows = enumerate(sheet.iter_rows() if sheet.start else (), 1)
     return [(number, cells) for number, cells in rows if cells.count("") < len(cells)]
 
 
 def read_parquet(path: Path) -> Table:
+    """The table in a Parquet file, which is read a few rows at a time."""
+
     def records() -> Iterator[Row]:
         with _parquet(path) as file:
             number = size = 0

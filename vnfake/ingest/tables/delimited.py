@@ -1,4 +1,4 @@
-"""CSV and its kin, with whichever separator makes sense of the header."""
+"""CSV and TSV, with whichever separator makes sense of the header."""
 
 import csv
 from collections import deque
@@ -10,8 +10,8 @@ from vnfake.errors import VnfakeError
 from vnfake.ingest import files
 from vnfake.ingest.tables.table import (
     HEAD,
-    Broken,
-    Cells,
+    BrokenRow,
+    NumberedCells,
     Table,
     column_names,
     find_header,
@@ -24,16 +24,19 @@ MOST_REREADS = 20  # of the average line, in search of where broken rows end
 
 
 def read(path: Path, expected: frozenset[str], encoding: str | None) -> Table:
+    """The table in a text file. The separator that finds the most expected names is used."""
     csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE))
     top = list(islice(files.lines(path, encoding), 5 * HEAD))
 
-    def attempt(separator: str) -> tuple[tuple[int, bool, int], str, Cells]:
-        head = [row for row in islice(_split(top, separator), HEAD) if not isinstance(row, Broken)]
+    def try_separator(separator: str) -> tuple[tuple[int, bool, int], str, NumberedCells]:
+        head = [
+            row for row in islice(_split(top, separator), HEAD) if not isinstance(row, BrokenRow)
+        ]
         header = find_header(head, expected)
         fitting = sum(len(cells) == len(header[1]) for _, cells in head)
         return (header_rank(header[1], expected), len(header[1]) > 1, fitting), separator, header
 
-    _, separator, header = max(map(attempt, SEPARATORS), key=lambda tried: tried[0])
+    _, separator, header = max(map(try_separator, SEPARATORS), key=lambda tried: tried[0])
     return Table(
         path.name,
         column_names(header[1]),
@@ -41,15 +44,17 @@ def read(path: Path, expected: frozenset[str], encoding: str | None) -> Table:
     )
 
 
-def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Cells | Broken]:
+def _split(
+    lines: Iterable[str], separator: str, width: int = 0
+) -> Iterator[NumberedCells | BrokenRow]:
     """Records with the line that each starts on. A stray quote costs one line, not the rest."""
     source = enumerate(lines, 1)
-    again: deque[tuple[int, str]] = deque()
+    pending: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
     reread = 0
 
     def take() -> str | None:
-        numbered = again.popleft() if again else next(source, None)
+        numbered = pending.popleft() if pending else next(source, None)
         if numbered is None:
             return None
         taken.append(numbered)
@@ -71,11 +76,11 @@ def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Cel
                     f'By line {number}, too many quotes (") are not closed to tell the rows apart. '
                     "Save the table again from the program that made it."
                 ) from None
-            again.extendleft(reversed(taken[1:]))
+            pending.extendleft(reversed(taken[1:]))
             taken.clear()
             # Tab-separated files are often written with no quoting, so their quotes are text.
             cells = line.rstrip("\r\n").split(separator)
             if separator == "\t" and len(cells) == width:
                 yield number, cells
             else:
-                yield Broken(number, 'a quote (") is not closed, or not doubled inside a cell')
+                yield BrokenRow(number, 'a quote (") is not closed, or not doubled inside a cell')

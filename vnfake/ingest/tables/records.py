@@ -9,7 +9,7 @@ from typing import Any
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest import files
-from vnfake.ingest.tables.table import Broken, Row, Table
+from vnfake.ingest.tables.table import BrokenRow, Row, Table
 
 MAX_DEPTH = 32
 
@@ -17,7 +17,8 @@ _WRAPPERS = ("data", "articles", "items", "records", "rows", "posts", "results",
 
 
 def read(path: Path, encoding: str | None) -> Table:
-    records: Callable[[], Iterator[Row | Broken]] = partial(_json_lines, path, encoding)
+    """The table in a file. Its columns are all the keys that its records have."""
+    records: Callable[[], Iterator[Row | BrokenRow]] = partial(_json_lines, path, encoding)
     unit = "line"
     if _is_document(path, encoding):
         records, unit = partial(_numbered, _items(_document(path, encoding))), "record"
@@ -26,12 +27,13 @@ def read(path: Path, encoding: str | None) -> Table:
 
 
 def _is_document(path: Path, encoding: str | None) -> bool:
+    """Whether the file is one JSON value, and not one on each line."""
     top = list(islice(filter(str.strip, files.lines(path, encoding)), 2))
     if not top:
         return False
     if files.plain_name(path).suffix.lower() != ".json":
         return top[0].lstrip().startswith("[")
-    return len(top) == 1 or isinstance(_parse(1, top[0]), Broken)
+    return len(top) == 1 or isinstance(_parse(1, top[0]), BrokenRow)
 
 
 def _document(path: Path, encoding: str | None) -> Any:
@@ -46,52 +48,54 @@ def _items(document: Any) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     names, data = document.get("columns"), document.get("data")
-    if isinstance(names, list) and _all(list, data):
+    if isinstance(names, list) and _is_list_of(list, data):
         return [dict(zip(map(str, names), cells, strict=False)) for cells in document["data"]]
     for name in document if len(document) == 1 else _WRAPPERS:
-        if _all(dict, document.get(name)):
+        if _is_list_of(dict, document.get(name)):
             return document[name]
     values = list(document.values())
-    if _all(dict, values) and all(map(str.isdigit, values[0])):
+    if _is_list_of(dict, values) and all(map(str.isdigit, values[0])):
         rows: dict[str, dict[str, Any]] = {}
         for name, cells in document.items():
             for n, cell in cells.items():
                 rows.setdefault(n, {})[name] = cell
         return list(rows.values())
-    if _all(dict, values):
+    if _is_list_of(dict, values):
         return [{"id": key, **item} for key, item in document.items()]
-    if _all(list, values) and len(set(map(len, values))) == 1:
+    if _is_list_of(list, values) and len(set(map(len, values))) == 1:
         return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
     return [document]
 
 
-def _all(kind: type, values: Any) -> bool:
+def _is_list_of(kind: type, values: Any) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)
 
 
-def _numbered(items: Iterable[Any]) -> Iterator[Row | Broken]:
+def _numbered(items: Iterable[Any]) -> Iterator[Row | BrokenRow]:
     return (_row(number, item) for number, item in enumerate(items, 1))
 
 
-def _json_lines(path: Path, encoding: str | None) -> Iterator[Row | Broken]:
+def _json_lines(path: Path, encoding: str | None) -> Iterator[Row | BrokenRow]:
     for number, line in enumerate(files.lines(path, encoding), 1):
         if line and not line.isspace():
             yield _parse(number, line)
 
 
-def _parse(number: int, line: str) -> Row | Broken:
+def _parse(number: int, line: str) -> Row | BrokenRow:
     try:
         return _row(number, json.loads(line, strict=False))
     except (ValueError, RecursionError) as error:
-        return Broken(number, f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})")
+        return BrokenRow(
+            number, f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})"
+        )
 
 
-def _row(number: int, item: Any) -> Row | Broken:
+def _row(number: int, item: Any) -> Row | BrokenRow:
     if not isinstance(item, dict):
-        return Broken(number, "not a JSON object")
+        return BrokenRow(number, "not a JSON object")
     level: list[Any] = [item]
     for _ in range(MAX_DEPTH):
         inner = (v for box in level for v in (box.values() if isinstance(box, dict) else box))
         if not (level := [value for value in inner if isinstance(value, dict | list)]):
             return Row(number, item)
-    return Broken(number, f"nested more than {MAX_DEPTH} deep")
+    return BrokenRow(number, f"nested more than {MAX_DEPTH} deep")

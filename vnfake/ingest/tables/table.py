@@ -10,25 +10,28 @@ from vnfake.text.names import name_key, spelling, spellings
 from vnfake.text.normalize import tidy
 
 HEAD = 40  # the header is looked for in this many rows
-MAX_NAME = 100
+MAX_NAME = 100  # characters in the name of a column
 MAX_COLUMNS = 16_384  # as many as Excel has
 
+_BROKEN_SHOWN = 20
 _SPREADSHEET_ERRORS = frozenset(("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"))
 
 
 class Row(NamedTuple):
-    """``line`` is where the row starts, from 1. Cells are as the file has them; some may lack."""
+    """A row's cells by column, as the file has them; some may be absent. ``line`` counts from 1."""
 
     line: int
     cells: dict[str, Any]
 
 
-class Broken(NamedTuple):
+class BrokenRow(NamedTuple):
+    """A row that does not fit the table's format or its header."""
+
     line: int
     problem: str
 
 
-Cells = tuple[int, Sequence[Any]]  # a line number and the cells there, before they have names
+NumberedCells = tuple[int, Sequence[Any]]  # a line number and its cells, before they have names
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +40,7 @@ class Table:
 
     name: str
     columns: list[str]
-    records: Callable[[], Iterator[Row | Broken]]
+    records: Callable[[], Iterator[Row | BrokenRow]]
     unit: str = "line"
     sheet: str | None = None
 
@@ -58,6 +61,7 @@ class Table:
         return None
 
     def place(self, line: int) -> str:
+        """Where a row is, for messages: ``news.csv line 7``."""
         return f"{self.name} {self.unit} {line}"
 
     def rows(self, skip: Callable[[str, str], None] | None = None) -> Iterator[Row]:
@@ -75,7 +79,9 @@ class Table:
             else:
                 broken.append(f"  {self.unit} {record.line}: {record.problem}")
         if broken:
-            listed = broken[:20] + [f"  and {len(broken) - 20:,} more"] * (len(broken) > 20)
+            listed = broken[:_BROKEN_SHOWN]
+            if len(broken) > _BROKEN_SHOWN:
+                listed.append(f"  and {len(broken) - _BROKEN_SHOWN:,} more")
             raise BrokenRows("\n".join([f"{self.name} has broken rows. Mend them:", *listed]))
 
 
@@ -95,7 +101,14 @@ def cell_text(value: Any) -> str:
     return "" if text in _SPREADSHEET_ERRORS else text
 
 
-def filled(cell: Any) -> bool:
+def cell_id(value: Any) -> str:
+    """A cell as an id. pandas saves a column of whole numbers with gaps as ``12.0``."""
+    text = cell_text(value)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def is_filled(cell: Any) -> bool:
+    """Whether a cell holds more than spaces."""
     return cell is not None and cell != "" and not (isinstance(cell, str) and cell.isspace())
 
 
@@ -107,42 +120,44 @@ def header_rank(cells: Sequence[Any], expected: frozenset[str]) -> int:
     return len(expected.intersection(map(name_key, names)))
 
 
-def find_header(head: Sequence[Cells], expected: frozenset[str]) -> Cells:
+def find_header(head: Sequence[NumberedCells], expected: frozenset[str]) -> NumberedCells:
     """The first row with the most expected names; failing any, the first of the usual width."""
-    rows = [row for row in head if any(map(filled, row[1]))]
+    rows = [row for row in head if any(map(is_filled, row[1]))]
     if not rows:
         return 0, []
-    usual = Counter(sum(map(filled, cells)) for _, cells in rows).most_common(1)[0][0]
+    usual = Counter(sum(map(is_filled, cells)) for _, cells in rows).most_common(1)[0][0]
     return max(
-        rows, key=lambda row: (header_rank(row[1], expected), sum(map(filled, row[1])) >= usual)
+        rows, key=lambda row: (header_rank(row[1], expected), sum(map(is_filled, row[1])) >= usual)
     )
 
 
 def column_names(header: Sequence[Any]) -> list[str]:
-    """A name for each column. Twins get trailing spaces, so that both still answer to the name."""
-    names, twins = [], Counter[str]()
+    """A name for each column. A repeated one gets trailing spaces, so that it still matches."""
+    names, repeats = [], Counter[str]()
     for number, cell in enumerate(header[: MAX_COLUMNS + 1], 1):
         name = cell_text(cell) or f"column {number}"
-        names.append(name + " " * twins[name])
-        twins[name] += 1
+        names.append(name + " " * repeats[name])
+        repeats[name] += 1
     return names
 
 
-def name_cells(header: Cells, rows: Iterable[Cells | Broken]) -> Iterator[Row | Broken]:
+def name_cells(
+    header: NumberedCells, rows: Iterable[NumberedCells | BrokenRow]
+) -> Iterator[Row | BrokenRow]:
     """The rows below a header, less blank ones and repeats of the header in joined files."""
     start, titles = header
     names = column_names(titles)
-    needed = max((n for n, title in enumerate(titles, 1) if filled(title)), default=0)
+    needed = max((n for n, title in enumerate(titles, 1) if is_filled(title)), default=0)
     for row in rows:
         if row[0] <= start:
             continue
-        if isinstance(row, Broken):
+        if isinstance(row, BrokenRow):
             yield row
             continue
         line, cells = row
-        if cells == titles or not any(map(filled, cells)):
+        if cells == titles or not any(map(is_filled, cells)):
             continue
-        if len(cells) < needed or any(map(filled, cells[len(names) :])):
-            yield Broken(line, f"the header has {needed} cells and this row has {len(cells)}")
+        if len(cells) < needed or any(map(is_filled, cells[len(names) :])):
+            yield BrokenRow(line, f"the header has {needed} cells and this row has {len(cells)}")
         else:
             yield Row(line, dict(zip(names, cells, strict=False)))
