@@ -12,6 +12,8 @@ from vnfake.training.run_status import RunStatus, list_runs
 
 @dataclass(frozen=True)
 class Status:
+    """What ``vnfake status`` prints. ``next`` is the command to run next."""
+
     workspace: Path
     corpus: Counts
     imports: dict[str, int]
@@ -21,6 +23,17 @@ class Status:
 
 
 def status(workspace: Workspace) -> Status:
+    """Say what a workspace holds, what is stale, and which command to run next.
+
+    Parameters
+    ----------
+    workspace : Workspace
+
+    Returns
+    -------
+    Status
+        The counts of the corpus and of each import, the state of the graph, and the runs.
+    """
     if workspace.is_empty():
         nothing = Counts(0, 0, 0, 0, 0, 0)
         return Status(workspace.path, nothing, {}, {"state": "missing"}, [], "vnfake import vfnd")

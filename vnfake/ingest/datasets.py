@@ -11,6 +11,7 @@ from vnfake.store import Terms
 
 @cache
 def known_datasets() -> dict[str, dict[str, Any]]:
+    """The entry of each listed set, by its name."""
     return tomllib.loads((bundled("corpus") / "datasets.toml").read_text(encoding="utf-8"))
 
 
@@ -30,4 +31,5 @@ def recognise(table: Table) -> str | None:
 
 
 def fake_values(name: str) -> tuple[str, ...]:
+    """The values of a listed set's label column that mean fake."""
     return tuple(known_datasets()[name].get("fake_values", ()))

@@ -55,6 +55,7 @@ def plain_name(path: Path) -> Path:
 
 
 def is_compressed(path: Path) -> bool:
+    """Whether the name ends as a compressed file's does."""
     return path.suffix.lower() in _DECOMPRESS
 
 
@@ -68,6 +69,7 @@ def check_unpacked(path: Path, size: int) -> None:
 
 
 def open_bytes(path: Path) -> AbstractContextManager[IO[bytes]]:
+    """Open a file for reading, and unpack it if it is compressed."""
     _size(path)
     return _open(path)
 
@@ -102,13 +104,14 @@ def _open(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_bytes(path: Path, most: int = MAX_WHOLE) -> bytes:
+    """The whole of a file, unpacked, unless that is over ``most`` bytes."""
     _check_whole(path, most)
     with open_bytes(path) as file:
         return file.read()
 
 
 def lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Lines with their ends."""
+    """The lines of a text file, with their line ends."""
     with _decoded(path, encoding) as text:
         while line := text.readline(MAX_LINE):
             if len(line) == MAX_LINE:
@@ -120,6 +123,7 @@ def lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def read_text(path: Path, encoding: str | None = None, most: int = MAX_WHOLE) -> str:
+    """The whole of a text file, unless it is over ``most`` bytes."""
     _check_whole(path, most)
     with _decoded(path, encoding) as text:
         return text.read().removeprefix("\ufeff")

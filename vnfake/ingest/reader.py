@@ -29,6 +29,7 @@ class Reader:
     restore: releases.Restore | None = None
 
     def file(self, path: Path) -> Iterator[Article]:
+        """The articles of one file."""
         if _suffix(path) in _PAGES:
             yield self._page(path)
         elif self._is_text(path):
@@ -37,6 +38,7 @@ class Reader:
             yield from self._tables(path, path)
 
     def folder(self, folder: Path) -> Iterator[Article]:
+        """The articles of a release, or of every readable file under a folder."""
         if about := releases.manifest(folder):
             for path in releases.tables(folder, about):
                 yield from self.file(path)

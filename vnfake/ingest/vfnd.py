@@ -72,6 +72,7 @@ def digest(files: Files) -> str:
 
 
 def read(files: Files, report: ImportReport) -> Iterator[Article]:
+    """The articles in VFND's files. Those that cannot be read are reported."""
     for name in sorted(files, key=natural):
         path = PurePosixPath(name)
         try:

@@ -22,6 +22,7 @@ _WIDTHS = {"rank": 6, "reason": 18, "title": 40, "text": 90, "source": 20, "url"
 
 
 def require_new(path: Path) -> None:
+    """Refuse a path that exists, or that is neither .xlsx nor .csv."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise VnfakeError(f"Cannot write {path}. Give a name that ends in .xlsx or .csv.")
     if path.exists():
@@ -29,7 +30,7 @@ def require_new(path: Path) -> None:
 
 
 def write_queue(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -> None:
-    """The model's guesses are left out, so that they sway nobody."""
+    """Write suggestions to a new sheet, without the model's guesses, which could sway people."""
     with workspace.corpus() as corpus:
         keys = corpus.keys()
     rows = [
@@ -41,7 +42,18 @@ def write_queue(workspace: Workspace, queue: Sequence[Suggestion], path: Path) -
 def write_ranking(
     articles: Sequence[Article], predictions: Iterable[Prediction], path: str | Path
 ) -> None:
-    """Each article with its prediction and its own columns, the most suspect first."""
+    """Write articles and their verdicts to a spreadsheet, the most suspect first.
+
+    The sheet has an empty label column, which ``vnfake label --from`` reads back.
+
+    Parameters
+    ----------
+    articles : sequence of Article
+    predictions : iterable of Prediction
+        One for each article, in the same order.
+    path : path
+        A new file whose name ends in .xlsx or .csv.
+    """
     pairs = sorted(zip(articles, predictions, strict=True), key=lambda pair: suspicion(pair[1]))
     details = [
         n for n in ("title", "text", "source", "url") if any(getattr(a, n) for a in articles)

@@ -36,7 +36,7 @@ class Suggestion:
 
 
 class Suggester:
-    """Keeps what a graph's queues share. It reads the labels afresh for each one."""
+    """Suggests articles of one graph. It reads the labels afresh each time."""
 
     def __init__(self, workspace: Workspace, graph: Graph) -> None:
         self._workspace, self._graph = workspace, graph
@@ -76,9 +76,22 @@ class Suggester:
 def suggest(
     workspace: Workspace, count: int = COUNT, *, skip: Collection[str] = ()
 ) -> list[Suggestion]:
-    """Up to ``count`` articles with no checked label, best first, leaving out the ids in ``skip``.
+    """Choose the articles whose labels would teach the model most.
 
     It needs the graph, and uses a trained model if there is one.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    count : int
+        How many articles to suggest, at most.
+    skip : collection of str
+        The ids of articles to leave out.
+
+    Returns
+    -------
+    list of Suggestion
+        Articles with no checked label, best first.
     """
     graph = load_graph(workspace)
     return Suggester(workspace, graph).suggest(usable_run(workspace), count, skip)

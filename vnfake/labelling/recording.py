@@ -24,7 +24,22 @@ def person(name: str | None = None) -> str:
 
 
 def record(workspace: Workspace, id: str, label: Label, *, by: str | None = None) -> Answer:
-    """Label one article. This overrides imported labels and settles a dispute."""
+    """Record a person's label for one article. It overrides imported labels and settles a dispute.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    id : str
+        The article's id.
+    label : {"fake", "real"}
+    by : str, optional
+        Who gives the label. By default, the login name.
+
+    Returns
+    -------
+    Answer
+        The label, with who gave it and when.
+    """
     with workspace.corpus() as corpus, corpus.transaction():
         return record_in(corpus, id, label, by)[0]
 
@@ -38,7 +53,7 @@ def record_all(
 
 
 def record_in(corpus: Corpus, id_: str, label: Label, by: str | None) -> tuple[Answer, bool]:
-    """The article's answer, and whether it is new. Saying the same thing twice counts once."""
+    """Record an answer in an open corpus. Returns it, and False if it only repeats the last."""
     if label not in LABELS:
         raise VnfakeError(f"{label!r} is not a label. Use fake or real.")
     corpus.article(id_)  # refuses one that is unknown or withdrawn
@@ -58,10 +73,22 @@ def history(workspace: Workspace) -> list[Answer]:
 def undo(
     workspace: Workspace, count: int = 1, *, id: str | None = None, by: str | None = None
 ) -> list[Answer]:
-    """Take back the latest ``count`` answers, and return them, latest first.
+    """Take back people's latest answers. Each article gets back the label that it had before.
 
-    Each article gets back the label that it had before. ``id`` limits this to one article, and
-    ``by`` to one person's answers; one that somebody else has since replaced is left alone.
+    Parameters
+    ----------
+    workspace : Workspace
+    count : int
+        How many answers to take back.
+    id : str, optional
+        Take back only answers about this article.
+    by : str, optional
+        Take back only this person's answers. One that somebody else has replaced is left alone.
+
+    Returns
+    -------
+    list of Answer
+        The answers that were taken back, latest first.
     """
     name = person(by)
     undone: list[Answer] = []

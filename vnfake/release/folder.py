@@ -14,6 +14,7 @@ _LITTER = (".DS_Store", "Thumbs.db")  # left by merely looking at a folder
 
 
 def file_names(folder: Path) -> list[str]:
+    """The relative path of every file under a folder, sorted."""
     paths = (path for path in folder.rglob("*") if not path.is_dir() or path.is_symlink())
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 

@@ -46,6 +46,7 @@ class Redactor:
 
     def redact(self, article: Article, origin: Origin, *, with_body: bool) -> Article:
         """The article as a stranger may see it. Without its body, it has no columns either."""
+        self.left_out.update(name for name in article.metadata if name not in self._keep_columns)
         shown = replace(
             article,
             title=self._masked(article.title if with_body else own_title(article)),
@@ -113,7 +114,6 @@ class Redactor:
         return None
 
     def _columns(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
-        self.left_out.update(name for name in metadata if name not in self._keep_columns)
         return {
             name: value if _is_contact(str(value)) else self._cell(value)  # asked for by name
             for name, value in metadata.items()

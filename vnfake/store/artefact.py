@@ -44,6 +44,7 @@ class DamagedArtefact(VnfakeError):
 
 
 def sha256(path: Path) -> str:
+    """The hexadecimal SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -61,7 +62,7 @@ def save(path: Path, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 
 
 def read_header(path: Path, remedy: str) -> dict[str, Any]:
-    """``remedy`` is the command that makes the file anew, for the message if it is damaged."""
+    """The header alone. ``remedy`` is the command that makes a damaged file anew."""
     with _reading(path, remedy) as (header, _):
         return header
 
@@ -114,10 +115,12 @@ def pack_strings(strings: list[str]) -> np.ndarray:
 
 
 def unpack_strings(packed: np.ndarray) -> list[str]:
+    """The inverse of ``pack_strings``."""
     return json.loads(packed.tobytes())
 
 
 def pack_sparse(name: str, matrix: sp.csr_matrix) -> dict[str, np.ndarray]:
+    """A sparse matrix as four arrays, whose keys start with ``name``."""
     import numpy as np
 
     parts = {part: getattr(matrix, part) for part in ("data", "indices", "indptr", "shape")}
@@ -125,6 +128,7 @@ def pack_sparse(name: str, matrix: sp.csr_matrix) -> dict[str, np.ndarray]:
 
 
 def unpack_sparse(name: str, arrays: Mapping[str, np.ndarray]) -> sp.csr_matrix:
+    """The inverse of ``pack_sparse``."""
     import scipy.sparse as sp
 
     *parts, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))

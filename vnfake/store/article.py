@@ -32,15 +32,32 @@ class Terms:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Article:
-    """One article or post.
+    """One article or post. Only ``title`` or ``text`` is needed.
 
-    ``id`` may be empty on the way in; the corpus then makes one from the content. ``published``
-    is ISO 8601. An ``assumed`` label comes from the outlet's standing, not from a check: it may
-    train, and is never tested on. ``disputed`` means that checked labels disagree, and leaves
-    ``label`` empty. ``split`` is the side (train, validation or test) that the data set gave it.
-
-    Readers set ``terms`` and ``label_origin`` on an article that a file only passes on, such as a
-    row of a known data set or of a release. ``Corpus.origins`` gives them back.
+    Parameters
+    ----------
+    id : str
+        If it is empty, the corpus makes one from the content.
+    title, text : str
+        The headline and the body.
+    url, source, author, category : str, optional
+        Its address, outlet, byline and topic.
+    published : str, optional
+        An ISO 8601 date or time.
+    split : {"train", "validation", "test"}, optional
+        The side that its data set gave it.
+    metadata : dict
+        The other imported columns.
+    segmented : bool
+        The text has ``_`` between the syllables of a word.
+    label : {"fake", "real"}, optional
+    assumed : bool
+        The label follows from the outlet, and nobody checked it. It is never tested on.
+    disputed : bool
+        Checked labels disagree, so ``label`` is empty.
+    terms, label_origin
+        Set by readers where a file only passes an article on, as a release does: the terms of the
+        sets that it came from, and who labelled it. ``Corpus.origins`` gives them back.
     """
 
     id: str = ""
@@ -67,10 +84,12 @@ class Article:
 
     @property
     def checked_label(self) -> Label | None:
+        """The label, unless it is only assumed."""
         return None if self.assumed else self.label
 
     @property
     def standing(self) -> Standing:
+        """The checked label, or why there is none."""
         if self.disputed:
             return "disputed"
         return "assumed" if self.assumed else self.label or "unlabelled"

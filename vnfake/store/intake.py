@@ -40,6 +40,7 @@ class Intake:
         self._at = labels.now()
 
     def add(self, article: Article) -> None:
+        """Store one article, or skip it if it is empty or too long."""
         name = tidy(article.id or article.url or "")
         shown = name or " ".join(tidy(article.content[:40]).split()) or "(no id)"
         if len(article.title) + len(article.text) > MAX_CHARACTERS:

@@ -24,9 +24,11 @@ class ImportReport:
     notes: dict[str, list[str]] = field(default_factory=dict)
 
     def merge(self, reason: str, item: str) -> None:
+        """Record that an item joined an article that was already there."""
         self.merged.setdefault(reason, []).append(item)
 
     def skip(self, reason: str, item: str) -> None:
+        """Record that an item was left out."""
         self.skipped.setdefault(reason, []).append(item)
 
     def note(self, remark: str, item: str) -> None:

@@ -17,11 +17,12 @@ MARKUP = re.compile(r"'|<r>")  # XlsxWriter writes <r>...</r> into the file as r
 
 
 def guarded(text: str, *risks: re.Pattern[str]) -> str:
+    """The text, with ``GUARD`` before it if it starts as one of the ``risks`` does."""
     return GUARD + text if any(risk.match(text) for risk in risks) else text
 
 
 def write_csv(file: BinaryIO, rows: Iterable[list[Any]]) -> None:
-    """With the byte-order mark that makes Excel read it as UTF-8."""
+    """Write rows as CSV, with the byte-order mark that makes Excel read it as UTF-8."""
     text = TextIOWrapper(file, "utf-8-sig", newline="")
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     text.detach()

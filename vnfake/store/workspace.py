@@ -13,7 +13,13 @@ from vnfake.store.corpus import Corpus
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
-    """Knows where each file lives. Only ``corpus.sqlite`` cannot be made again."""
+    """The folder that holds a project's corpus, graph and runs. Make one with ``Workspace.at``.
+
+    Parameters
+    ----------
+    path : Path
+        The folder. It is created by the first import.
+    """
 
     path: Path
 
@@ -67,6 +73,7 @@ class Workspace:
             yield
 
     def require_articles(self) -> None:
+        """Raise an error that says how to get articles, if there are none."""
         if self.is_empty():
             raise VnfakeError(
                 f"The workspace {self.path} has no articles. Run `vnfake import vfnd`, "
@@ -74,6 +81,7 @@ class Workspace:
             )
 
     def is_empty(self) -> bool:
+        """Whether the corpus is missing or has no articles."""
         if not self.corpus_file.exists():
             return True
         with Corpus(self.corpus_file) as corpus:
