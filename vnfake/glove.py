@@ -45,7 +45,31 @@ def train(
     threads: int | None = None,
     on_epoch: Callable[[float], None] = lambda loss: None,
 ) -> np.ndarray:
-    """Return w + c, words x dimensions. Text n is ``tokens[starts[n]:starts[n + 1]]``."""
+    """Train word vectors.
+
+    Parameters
+    ----------
+    tokens : int ndarray of shape (n_tokens,)
+        All texts, one after another, as word numbers.
+    starts : int ndarray of shape (n_texts + 1,)
+        Text n is ``tokens[starts[n]:starts[n + 1]]``.
+    words : int
+        The size of the vocabulary.
+    dimensions, window, epochs : int
+        The length of a vector, the greatest distance at which words co-occur, and the number
+        of passes over the counts.
+    seed : int
+        The same seed gives the same vectors.
+    threads : int, optional
+        The number of threads. The default is one for each core.
+    on_epoch : callable
+        Called with the mean loss after each epoch.
+
+    Returns
+    -------
+    float32 ndarray of shape (words, dimensions)
+        Each word's vector plus its context vector, w + c.
+    """
     rng = np.random.default_rng(seed)
     # For each word: its vector, its bias, and then AdaGrad's sum of squares for both.
     state = np.ones((2, PARTS, -(-words // PARTS), 2, dimensions + 1), np.float32)

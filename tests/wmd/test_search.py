@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from vnfake.wmd import Index, bounds, nearest_neighbors, table, transport
 from vnfake.wmd.index import _arrays, join
-from vnfake.wmd.lanes import WIDTH, padded
+from vnfake.wmd.simd import WIDTH, padded
 
 
 def corpus(seed, articles, words, longest, dimensions=8, scale=1.0):
@@ -72,7 +72,7 @@ def test_several_blocks_on_threads_equal_brute_force():
 
 
 def test_rows_that_do_not_fit_the_kept_table_are_computed(monkeypatch):
-    monkeypatch.setattr(table, "KEPT_BYTES", 5000)
+    monkeypatch.setattr(table, "CACHE_BYTES", 5000)
     assert_exact(*corpus(1, WIDTH + 9, 400, 60), 3)
 
 
@@ -94,14 +94,14 @@ def test_no_bound_exceeds_pots_value(shape):
     true_costs = cdist(vectors, vectors[own]) / words.step
     stored = query.costs[: len(vectors), : len(own)]
     assert (stored <= true_costs).all()
-    assert (stored > np.minimum(true_costs, table.FAR) - 2).all()
+    assert (stored > np.minimum(true_costs, table.MAX_COST) - 2).all()
     for n in range(1, weights.shape[0]):
-        left = bounds.surplus(query, by_article, n)
+        residual = bounds.surplus(query, by_article, n)
         iterated, _ = bounds.sinkhorn(
-            query.costs, left, 0.0, np.inf, np.empty(len(left.a), np.float32)
+            query.costs, residual, 0.0, np.inf, np.empty(len(residual.a), np.float32)
         )
         exact = distance(weights[0], weights[n], vectors) / words.step
-        for bound in (relaxed[n], overflowed[n], bounds.greedy(query.costs, left), iterated):
+        for bound in (relaxed[n], overflowed[n], bounds.greedy(query.costs, residual), iterated):
             assert bound <= exact + 1e-9
 
 
@@ -115,7 +115,7 @@ def test_torchs_bounds_hold_and_give_the_same_neighbours(device, shape):
     weights = sp.vstack([weights, weights[0], 0 * weights[0]], "csr")
     weights.eliminate_zeros()
     index, rows = Index(weights, vectors, device=device), np.arange(weights.shape[0])
-    found = index._screen.bounds(index._weights, rows, 2) * index._table.step
+    found = index._gpu_bounds.bounds(index._weights, rows, 2) * index._table.step
     assert (found <= brute_force(weights, vectors) * (1 + 1e-9)).all()
     ours, theirs = join(index.search_own(rows, 2), 2), nearest_neighbors(weights, vectors, 2)
     np.testing.assert_allclose(ours.distances, theirs.distances, rtol=1e-8, atol=1e-13 * shape[-1])
@@ -124,7 +124,7 @@ def test_torchs_bounds_hold_and_give_the_same_neighbours(device, shape):
 def test_torchs_bounds_leave_the_cpu_few_candidates():
     weights, vectors = corpus(0, 100, 600, 90, 30)
     index = Index(weights, vectors, device="cpu")
-    found = index._screen.bounds(index._weights[:8], np.arange(8), 3) * index._table.step
+    found = index._gpu_bounds.bounds(index._weights[:8], np.arange(8), 3) * index._table.step
     third = nearest_neighbors(weights, vectors, 3).distances[:8, -1:]
     assert (found <= third).sum(axis=1).mean() < 8
 
@@ -200,10 +200,10 @@ def test_useless_potentials_still_give_the_optimum():
     vectors, b, a = rng.random((130, 5)), rng.dirichlet([0.3] * 60), rng.dirichlet([0.3] * 70)
     sources, targets = np.split(np.arange(130, dtype=np.int32), [60])
     costs, step = cdist(vectors[sources], vectors[targets]), 0.004
-    floors = np.minimum(costs / step, table.FAR).astype(np.uint8)
+    cost_bounds = np.minimum(costs / step, table.MAX_COST).astype(np.uint8)
     for spread in (0, 20, 1000):
         g = rng.normal(0, spread, 70).astype(np.float32)
-        problem = transport.Problem(sources, b, targets, a, floors, g)
+        problem = transport.TransportProblem(sources, b, targets, a, cost_bounds, g)
         found = transport.optimal_cost(problem, vectors, step)
         assert found == pytest.approx(ot.emd2(b, a, costs), rel=1e-10)
 

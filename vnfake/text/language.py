@@ -1,4 +1,4 @@
-"""Whether a text is Vietnamese that the models can read."""
+"""Whether a text is spelt like Vietnamese, and the text without its diacritics."""
 
 import re
 import unicodedata
@@ -14,8 +14,12 @@ _SYLLABLE = re.compile(
 
 
 class Spelling(NamedTuple):
-    """Of the runs of letters: the share that could be Vietnamese syllables, and of those, the
-    share with a diacritic. In ordinary Vietnamese they are near 0.95 and 0.85."""
+    """How Vietnamese a text looks.
+
+    ``syllables`` counts its runs of letters. ``vietnamese`` is the share of them that could be
+    Vietnamese syllables, and ``accented`` the share of those that have a diacritic. In ordinary
+    Vietnamese the two shares are near 0.95 and 0.85.
+    """
 
     syllables: int
     vietnamese: float
@@ -23,6 +27,7 @@ class Spelling(NamedTuple):
 
 
 def spelling(text: str) -> Spelling:
+    """Measure how Vietnamese a text looks. Links are left out."""
     runs = _LETTERS.findall(_LINK.sub(" ", text).lower())
     possible = [run for run in runs if _is_syllable(run)]
     accented = sum(not run.isascii() for run in possible)

@@ -18,9 +18,9 @@ _WORTH_WORKERS = 300_000  # characters; below this, starting processes costs mor
 # underthesea's patterns take quadratic time on a long run without spaces.
 _PIECE = re.compile(r"(?:\S{1,200}[^\S\n]*){1,2000}")
 _LONG_RUN = re.compile(r"\S{200}(?=\S)")
-_MARK = re.compile(r"[^\w\s]+")
+_PUNCTUATION = re.compile(r"[^\w\s]+")
 _QUOTED = re.compile(r'" ([^"\n]*) "')
-_SPACED_MARK = re.compile(r" (?=[,.;:!?%…)\]”’])|(?<=[(\[“‘]) ")
+_SPACE_AT_PUNCTUATION = re.compile(r" (?=[,.;:!?%…)\]”’])|(?<=[(\[“‘]) ")
 _HAS_LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -30,14 +30,14 @@ def segment(text: str) -> str:
 
     lines = []
     for piece in _PIECE.findall(_LONG_RUN.sub(r"\g<0> ", normalize(text))):
-        lines.append(" ".join(map(_join, word_tokenize(piece))))
+        lines.append(" ".join(map(_join_syllables, word_tokenize(piece))))
     return normalize("\n".join(lines))
 
 
 def segment_all(texts: Sequence[str]) -> Iterator[str | None]:
     """Segment texts in order, a bounded chunk at a time. A text that fails gives ``None``."""
     if cores() == 1 or sum(map(len, texts)) < _WORTH_WORKERS:
-        yield from map(_attempt, texts)
+        yield from map(_try_segment, texts)
         return
 
     from joblib import Parallel, delayed
@@ -45,7 +45,7 @@ def segment_all(texts: Sequence[str]) -> Iterator[str | None]:
     workers = Parallel(
         cores(), return_as="generator", batch_size=1, idle_worker_timeout=10, initializer=start_lean
     )
-    for results in workers(delayed(_attempt_all)(chunk) for chunk in _chunks(texts)):
+    for results in workers(delayed(_segment_chunk)(chunk) for chunk in _chunks(texts)):
         yield from results
 
 
@@ -59,19 +59,19 @@ def words(segmented: str) -> list[str]:
 def unsegment(segmented: str) -> str:
     """Text as it was most likely typed, so that a segmenter's spacing is not taken for style."""
     text = _QUOTED.sub(r'"\1"', segmented.replace("_", " "))
-    return _SPACED_MARK.sub("", text)
+    return _SPACE_AT_PUNCTUATION.sub("", text)
 
 
-def _join(word: str) -> str:
+def _join_syllables(word: str) -> str:
     """Join a word's syllables, but never across punctuation that the segmenter let in."""
     syllables = word.split()
     if len(syllables) == 1:
         return word
-    joined = "_".join(f" {s} " if _MARK.fullmatch(s) else s for s in syllables)
+    joined = "_".join(f" {s} " if _PUNCTUATION.fullmatch(s) else s for s in syllables)
     return " ".join(part.strip("_") for part in joined.split() if part != "_")
 
 
-def _attempt(text: str) -> str | None:
+def _try_segment(text: str) -> str | None:
     try:
         return segment(text)
     except (KeyboardInterrupt, SystemExit, ImportError, OSError, MemoryError):
@@ -80,8 +80,8 @@ def _attempt(text: str) -> str | None:
         return None
 
 
-def _attempt_all(texts: list[str]) -> list[str | None]:
-    return [_attempt(text) for text in texts]
+def _segment_chunk(texts: list[str]) -> list[str | None]:
+    return [_try_segment(text) for text in texts]
 
 
 def _chunks(texts: Sequence[str]) -> Iterator[list[str]]:

@@ -3,6 +3,10 @@
 Lower bounds rule out all but a handful of candidates for each article, and POT solves those.
 Time grows with articles² x words per article, at a few nanoseconds each; memory is linear.
 
+``index`` runs the search. ``table`` holds the distances between words, ``bounds`` the lower
+bounds, and ``cascade`` the order in which they are tried. ``refine`` takes the last candidates to
+``transport``, which solves them. ``approximate`` and ``gpu_bounds`` are other ways to start.
+
 >>> import numpy as np, scipy.sparse as sp
 >>> weights = sp.csr_matrix([[1, 0, 0], [0.5, 0.5, 0], [0, 0, 1]])
 >>> indices, distances = nearest_neighbors(weights, np.array([[0.0], [1.0], [4.0]]), k=1)
@@ -21,12 +25,27 @@ __all__ = ["Index", "Neighbors", "nearest_neighbors"]
 def nearest_neighbors(
     weights: sp.csr_matrix, vectors: np.ndarray, k: int, *, exact: bool = True
 ) -> Neighbors:
-    """Each article's k nearest others, as ``(indices, distances)``, both articles x k.
+    """Find each article's k nearest other articles under Word Mover's Distance.
 
-    ``weights`` is articles x words with rows summing to 1. The ground cost is the Euclidean
-    distance between ``vectors`` as given. Nearest come first, and ties go to the lower index. A
-    missing neighbour (an empty row, or k above N - 1) is index -1 at distance infinity. With
-    ``exact=False`` nothing is solved exactly, and the distances are slightly low estimates.
+    Parameters
+    ----------
+    weights : scipy.sparse matrix of shape (n_articles, n_words)
+        Each article's word weights. A row sums to 1, or is empty.
+    vectors : ndarray of shape (n_words, n_dimensions)
+        Word vectors. Moving a word costs the Euclidean distance between them, as given.
+    k : int
+        The number of neighbours.
+    exact : bool
+        If false, no transport problem is solved. That is faster, but a few neighbours may be
+        missed, and the distances are slightly low.
+
+    Returns
+    -------
+    indices : int ndarray of shape (n_articles, k)
+        The neighbours, nearest first. Ties go to the lower index. A missing neighbour (for an
+        empty row, or k above n_articles - 1) is -1.
+    distances : ndarray of shape (n_articles, k)
+        Their distances, with infinity for a missing neighbour.
     """
     index = Index(weights, vectors)
     return join(index.search_own(np.arange(len(index)), k, exact=exact), k)

@@ -1,4 +1,4 @@
-"""A corpus indexed for search. Building, extending and attaching all call ``Index.search``."""
+"""A corpus prepared for neighbour searches, by its own articles or by new ones."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -10,26 +10,29 @@ import scipy.sparse as sp
 
 from vnfake.jit import ParallelMap, parallel
 from vnfake.wmd import bounds, table
+from vnfake.wmd.approximate import Preselector, subcorpus
 from vnfake.wmd.cascade import DONE, RELAXED, Candidates
-from vnfake.wmd.guess import Guesser, excerpt
 from vnfake.wmd.inputs import checked_vectors, checked_weights
-from vnfake.wmd.lanes import WIDTH, padded
-from vnfake.wmd.settle import Found, Solved, Solver, estimated
+from vnfake.wmd.refine import Ranking, Refiner, SolvedPairs, nearest_by_bounds
+from vnfake.wmd.simd import WIDTH, padded
 
-BLOCK = WIDTH
+BLOCK = WIDTH  # queries that are searched together
 
 _Bags = dict[int, tuple[np.ndarray, np.ndarray]]  # the words and masses of each row that has any
 
 
 class Neighbors(NamedTuple):
-    """Queries x k, nearest first. A missing neighbour is index -1 at distance infinity."""
+    """The result of a search: two arrays of shape (n_queries, k), nearest first.
+
+    A missing neighbour has index -1 and distance infinity.
+    """
 
     indices: np.ndarray
     distances: np.ndarray
 
 
 class _Queries(NamedTuple):
-    """``own`` is each query's row in the corpus, or -1."""
+    """Queries, with each one's row in the corpus (or -1) and its distance to beat."""
 
     weights: sp.csr_matrix
     own: np.ndarray
@@ -37,9 +40,18 @@ class _Queries(NamedTuple):
 
 
 class Index:
-    """``weights`` is articles x words, each row summing to 1 or empty; ``vectors`` is words x d.
+    """A corpus that can be searched for nearest neighbours under Word Mover's Distance.
 
-    With a torch ``device``, the bulk of the bounds runs there. ``solves`` counts POT's solves.
+    Parameters
+    ----------
+    weights : scipy.sparse matrix of shape (n_articles, n_words)
+        Each article's word weights. A row sums to 1, or is empty.
+    vectors : ndarray of shape (n_words, n_dimensions)
+        Word vectors. Moving a word costs the Euclidean distance between them, as given.
+    device : str, optional
+        A torch device, such as ``"cuda"``, on which to compute most of the bounds.
+    threads : int, optional
+        The number of threads. The default is one for each core.
     """
 
     def __init__(
@@ -61,20 +73,21 @@ class Index:
         self._table = table.WordTable(self._vectors, max(int(np.count_nonzero(frequency)), 1))
         self._frequency = frequency[self._order]
         self._threads = threads
-        self._screen = None
+        self._gpu_bounds = None
         if device:
-            from vnfake.wmd.screen import Screen
+            from vnfake.wmd.gpu_bounds import GpuBounds
 
-            self._screen = Screen(self._weights, self._table, device)
-        self._solver = Solver(self._by_article, self._vectors, self._table.step)
-        self._asked = 0
+            self._gpu_bounds = GpuBounds(self._weights, self._table, device)
+        self._refiner = Refiner(self._by_article, self._vectors, self._table.step)
+        self._queries_seen = 0
 
     def __len__(self) -> int:
         return self._weights.shape[0]
 
     @property
     def solves(self) -> int:
-        return self._solver.solves
+        """The number of transport problems that POT has solved so far."""
+        return self._refiner.solves
 
     def search(
         self,
@@ -84,9 +97,24 @@ class Index:
         exact: bool = True,
         within: np.ndarray | None = None,
     ) -> Iterator[Neighbors]:
-        """The k nearest articles to each of ``queries``, which are not part of the corpus.
+        """Find the k nearest articles to each query. The queries are not part of the corpus.
 
-        Yields ``BLOCK`` rows at a time. ``within`` gives each query a distance to beat.
+        Parameters
+        ----------
+        queries : scipy.sparse matrix of shape (n_queries, n_words)
+            Word weights, like those of the corpus.
+        k : int
+            The number of neighbours.
+        exact : bool
+            If false, no transport problem is solved. That is faster, but a few neighbours may be
+            missed, and the distances are slightly low.
+        within : ndarray of shape (n_queries,), optional
+            For each query, only articles nearer than this are returned.
+
+        Returns
+        -------
+        iterator of Neighbors
+            Up to ``BLOCK`` queries at a time, in order. ``join`` stacks them.
         """
         queries = self._reordered(checked_weights(queries, len(self._vectors)))
         count = queries.shape[0]
@@ -94,13 +122,29 @@ class Index:
         return self._blocks(_Queries(queries, np.full(count, -1), within), k, exact)
 
     def search_own(self, rows: np.ndarray, k: int, *, exact: bool = True) -> Iterator[Neighbors]:
-        """Like ``search``, for the corpus's own ``rows``; an article is not its own neighbour."""
+        """Find the k nearest other articles to some of the corpus's own.
+
+        Parameters
+        ----------
+        rows : int ndarray of shape (n_queries,)
+            The articles to search for. An article is never its own neighbour.
+        k : int
+            The number of neighbours.
+        exact : bool
+            If false, no transport problem is solved. That is faster, but a few neighbours may be
+            missed, and the distances are slightly low.
+
+        Returns
+        -------
+        iterator of Neighbors
+            Up to ``BLOCK`` queries at a time, in order. ``join`` stacks them.
+        """
         queries = _Queries(self._weights[rows], rows, np.full(len(rows), np.inf))
         return self._blocks(queries, k, exact)
 
     @cached_property
-    def _guesser(self) -> Guesser:
-        return Guesser(self._weights, self._by_word, self._table)
+    def _preselector(self) -> Preselector:
+        return Preselector(self._weights, self._by_word, self._table)
 
     def _reordered(self, weights: sp.csr_matrix) -> sp.csr_matrix:
         return weights[:, self._order].sorted_indices()
@@ -110,69 +154,80 @@ class Index:
         if k < 1:
             raise ValueError(f"k must be at least 1, not {k}")
         # Distances solved from one end of a pair wait here for the other end's turn.
-        solved: Solved | None = {row: {} for row in own.tolist() if row >= 0} if exact else None
-        # With a distance to beat, the first bound rules out most articles for less than a guess.
-        guesser = None if exact or np.isfinite(queries.within).any() else self._guesser
+        solved: SolvedPairs | None = None
+        if exact:
+            solved = {row: {} for row in own.tolist() if row >= 0}
+        # With a distance to beat, the first bound is a faster filter than preselection.
+        preselector = None if exact or np.isfinite(queries.within).any() else self._preselector
 
         def block(start: int, run: ParallelMap = map) -> Neighbors:
             part = _Queries(*(field[start : start + BLOCK] for field in queries))
-            each = (
-                self._guessed(part, k, guesser) if guesser else self._bounded(part, k, solved, run)
-            )
+            if preselector:
+                rankings = self._search_preselected(part, k, preselector)
+            else:
+                rankings = self._search_all(part, k, solved, run)
             shape = (len(part.own), k)
             result = Neighbors(np.full(shape, -1), np.full(shape, np.inf))
-            for n, found in each:
-                for rank, (distance, article) in enumerate(one for one in found if one[1] >= 0):
+            for n, ranking in rankings:
+                found = [(distance, article) for distance, article in ranking if article >= 0]
+                for rank, (distance, article) in enumerate(found):
                     result.indices[n, rank], result.distances[n, rank] = article, distance
             return result
 
         with parallel(self._threads) as run:
-            if not guesser:
-                # Keep the rows of the words that more than one query so far is likely to hold.
-                self._asked += len(own)
-                self._table.keep(int((self._frequency * self._asked > len(self)).sum()), run)
+            if not preselector:
+                # Cache the rows of the words that more than one query so far is likely to hold.
+                self._queries_seen += len(own)
+                common = self._frequency * self._queries_seen > len(self)
+                self._table.cache_rows(int(common.sum()), run)
             if len(own) > BLOCK:
                 yield from run(block, range(0, len(own), BLOCK))
             elif len(own):
                 yield block(0, run)
 
-    def _bounded(
-        self, block: _Queries, k: int, solved: Solved | None, run: ParallelMap
-    ) -> Iterator[tuple[int, Found]]:
-        """Every article is a candidate, with its first bound. ``solved`` is None if inexact."""
+    def _search_all(
+        self, block: _Queries, k: int, solved: SolvedPairs | None, run: ParallelMap
+    ) -> Iterator[tuple[int, Ranking]]:
+        """Rank all articles for each query. ``solved`` is None in an approximate search."""
         rows, bags = self._table.rows(block.weights.indices, run), _bags(block.weights)
-        if self._screen:
-            first = self._screen.bounds(block.weights, block.own, k)
+        if self._gpu_bounds:
+            first = self._gpu_bounds.bounds(block.weights, block.own, k)
         else:
             first = self._first_bounds(rows, bags)
         longest = np.diff(block.weights.indptr).max()
         buffer = np.empty(self._table.columns * padded(longest), np.uint8)
         for n, (words, mass) in bags.items():
             query = self._query(words, mass, table.transposed(rows, words, buffer))
-            row, found = int(block.own[n]), [(float(block.within[n]), -1)] * k
+            row, ranking = int(block.own[n]), [(float(block.within[n]), -1)] * k
             state = Candidates(first[n], self._empty * np.int8(DONE))
             if row >= 0:
                 state.stages[row] = DONE
             if solved is None:
-                yield n, estimated(query, self._by_article, state, found, self._table.step)
+                yield (
+                    n,
+                    nearest_by_bounds(query, self._by_article, state, ranking, self._table.step),
+                )
             else:
-                yield n, self._solver.nearest(query, state, found, row, solved)
+                yield n, self._refiner.nearest(query, state, ranking, row, solved)
 
-    def _guessed(self, block: _Queries, k: int, guesser: Guesser) -> Iterator[tuple[int, Found]]:
-        """Only the likeliest articles are candidates."""
-        apart = guesser.apart(block.weights)
+    def _search_preselected(
+        self, block: _Queries, k: int, preselector: Preselector
+    ) -> Iterator[tuple[int, Ranking]]:
+        """Rank only the preselected articles for each query."""
+        centroid_distances = preselector.centroid_distances(block.weights)
         for n, (words, mass) in _bags(block.weights).items():
             if block.own[n] >= 0:
-                apart[n, block.own[n]] = np.inf
-            articles = guesser.likeliest(words, mass, apart[n], k)
-            corpus, theirs = excerpt(self._by_article, articles, self._table.columns)
-            query = self._query(words, mass, self._table.between(theirs, words))
-            query = query._replace(column=query.column[theirs])
+                centroid_distances[n, block.own[n]] = np.inf
+            articles = preselector.candidates(words, mass, centroid_distances[n], k)
+            corpus, corpus_words = subcorpus(self._by_article, articles, self._table.columns)
+            query = self._query(words, mass, self._table.between(corpus_words, words))
+            query = query._replace(column=query.column[corpus_words])
             state = Candidates(np.zeros(len(articles)), np.full(len(articles), RELAXED, np.int8))
-            found = estimated(query, corpus, state, [(np.inf, -1)] * k, self._table.step)
-            yield n, [(distance, articles[at]) for distance, at in found if at >= 0]
+            ranking = nearest_by_bounds(query, corpus, state, [(np.inf, -1)] * k, self._table.step)
+            yield n, [(distance, articles[at]) for distance, at in ranking if at >= 0]
 
-    def _first_bounds(self, rows: table.Rows, bags: _Bags) -> np.ndarray:
+    def _first_bounds(self, rows: table.TableRows, bags: _Bags) -> np.ndarray:
+        """The cheapest lower bound for each pair, of shape (BLOCK, n_articles)."""
         nearest = np.zeros((WIDTH, self._table.columns), np.uint8)
         for n, (words, _) in bags.items():
             nearest[n] = table.nearest(rows, words)
@@ -184,14 +239,28 @@ class Index:
     def _query(self, words: np.ndarray, mass: np.ndarray, costs: np.ndarray) -> bounds.Query:
         column = np.full(len(self._vectors), -1, np.int32)
         column[words] = np.arange(len(words))
-        wide = np.zeros(costs.shape[1])
-        wide[: len(mass)] = mass
-        return bounds.Query(words, wide, column, costs)
+        padded_mass = np.zeros(costs.shape[1])
+        padded_mass[: len(mass)] = mass
+        return bounds.Query(words, padded_mass, column, costs)
 
 
 def join(blocks: Iterable[Neighbors], k: int) -> Neighbors:
-    none = Neighbors(np.empty((0, k), np.int64), np.empty((0, k)))
-    return Neighbors(*map(np.vstack, zip(none, *blocks, strict=True)))
+    """Stack the blocks of a search into one result.
+
+    Parameters
+    ----------
+    blocks : iterable of Neighbors
+        What ``Index.search`` or ``Index.search_own`` yields. There may be none.
+    k : int
+        The number of neighbours.
+
+    Returns
+    -------
+    Neighbors
+        Arrays of shape (n_queries, k).
+    """
+    empty = Neighbors(np.empty((0, k), np.int64), np.empty((0, k)))
+    return Neighbors(*map(np.vstack, zip(empty, *blocks, strict=True)))
 
 
 def _bags(weights: sp.csr_matrix) -> _Bags:

@@ -3,8 +3,22 @@
 import numpy as np
 import scipy.sparse as sp
 
+SUM_TOLERANCE = 1e-3  # how far from 1 a row's weights may add up
+
 
 def checked_vectors(vectors: np.ndarray) -> np.ndarray:
+    """Check word vectors, and raise ValueError if they are not a finite matrix.
+
+    Parameters
+    ----------
+    vectors : array-like of shape (n_words, n_dimensions)
+        Word vectors.
+
+    Returns
+    -------
+    float64 ndarray of shape (n_words, n_dimensions)
+        The same vectors.
+    """
     vectors = np.asarray(vectors, np.float64)
     if vectors.ndim != 2 or not vectors.size:
         raise ValueError(f"vectors must be words x dimensions, not of shape {vectors.shape}")
@@ -14,7 +28,20 @@ def checked_vectors(vectors: np.ndarray) -> np.ndarray:
 
 
 def checked_weights(weights: sp.csr_matrix, words: int) -> sp.csr_matrix:
-    """A float64 copy without stored zeros, whose rows sum to 1 as closely as float64 allows."""
+    """Check word weights, and raise ValueError or TypeError if they are not distributions.
+
+    Parameters
+    ----------
+    weights : scipy.sparse matrix of shape (n_articles, n_words)
+        Each article's word weights. A row sums to 1, or is empty.
+    words : int
+        The number of word vectors.
+
+    Returns
+    -------
+    float64 CSR matrix of shape (n_articles, n_words)
+        A copy without stored zeros, whose rows sum to 1 as closely as float64 allows.
+    """
     if not sp.issparse(weights):
         raise TypeError(f"weights must be a SciPy sparse matrix, not {type(weights).__name__}")
     if weights.shape[1] != words:
@@ -26,7 +53,7 @@ def checked_weights(weights: sp.csr_matrix, words: int) -> sp.csr_matrix:
     if not (weights.data > 0).all():
         raise ValueError("weights must not be negative or NaN")
     sums, sizes = np.asarray(weights.sum(axis=1)).ravel(), np.diff(weights.indptr)
-    if len(bad := np.flatnonzero((np.abs(sums - 1) > 1e-3) & (sizes > 0))):
+    if len(bad := np.flatnonzero((np.abs(sums - 1) > SUM_TOLERANCE) & (sizes > 0))):
         raise ValueError(f"row {bad[0]} of weights sums to {sums[bad[0]]:g}; divide it by its sum")
     weights.data /= np.repeat(sums, sizes)
     return weights

@@ -1,4 +1,4 @@
-"""SIMD values for Numba: ``WIDTH`` bytes or floats that move as one.
+"""SIMD values for Numba: vectors of ``WIDTH`` bytes or floats, worked on by one instruction.
 
 The bounds loop over rows of a hundred or two entries, too short for the compiler's own
 vectoriser to pay. These are LLVM's portable vector operations, so they compile on any processor.
@@ -14,7 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 32
+WIDTH = 32  # lanes in a vector
+_EXPONENT_BIAS, _MANTISSA_BITS = 127.0, 23  # of float32
 
 
 def padded(count: int) -> int:
@@ -22,22 +23,24 @@ def padded(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
-class Lanes(types.Type):
+class SimdVector(types.Type):
+    """Numba's type for ``WIDTH`` values of one ``dtype``."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        super().__init__(f"Lanes[{dtype}]")
+        super().__init__(f"SimdVector[{dtype}]")
 
 
-@register_model(Lanes)
+@register_model(SimdVector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
-        element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+    def __init__(self, manager: Any, vector: SimdVector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, WIDTH))
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    vector = context.get_value_type(Lanes(array_type.dtype))
+    vector = context.get_value_type(SimdVector(array_type.dtype))
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
@@ -48,50 +51,54 @@ def _shuffle(builder: Any, a: Any, b: Any, order: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
+    """Return the ``WIDTH`` elements of ``array`` from ``offset`` on, as a vector."""
+
     def emit(context: Any, builder: Any, __: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, array, *args), align=1)
 
-    return Lanes(array.dtype)(array, types.intp), emit
+    return SimdVector(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Write the vector ``value`` into ``array`` from ``offset`` on."""
+
     def emit(context: Any, builder: Any, __: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, array, *args[:2]), align=1)
 
-    return types.void(array, types.intp, Lanes(array.dtype)), emit
+    return types.void(array, types.intp, SimdVector(array.dtype)), emit
 
 
 @intrinsic
 def splat(_: Any, scalar: Any) -> Any:
-    """The scalar in every lane."""
+    """Return a vector with ``scalar`` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         empty = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
         first = builder.insert_element(empty, args[0], ir.IntType(32)(0))
         return _shuffle(builder, first, empty, [0] * WIDTH)
 
-    return Lanes(scalar)(scalar), emit
+    return SimdVector(scalar)(scalar), emit
 
 
 @intrinsic
-def floats(_: Any, value: Any) -> Any:
-    """Bytes as float32."""
+def to_float(_: Any, value: Any) -> Any:
+    """Return a vector of bytes as a vector of float32."""
 
     def emit(__: Any, builder: Any, ___: Any, args: Any) -> Any:
         return builder.uitofp(args[0], ir.VectorType(ir.FloatType(), WIDTH))
 
-    return Lanes(types.float32)(value), emit
+    return SimdVector(types.float32)(value), emit
 
 
 @intrinsic
-def rough_exp2(_: Any, value: Any) -> Any:
+def fast_exp2(_: Any, value: Any) -> Any:
     """2^x within 7%, for -126 < x < 127: x written straight into a float's exponent bits."""
 
     def emit(__: Any, builder: Any, ___: Any, args: Any) -> Any:
         vector = args[0].type
-        biased = builder.fadd(args[0], vector([127.0] * WIDTH))
-        bits = builder.fmul(biased, vector([2.0**23] * WIDTH))
+        biased = builder.fadd(args[0], vector([_EXPONENT_BIAS] * WIDTH))
+        bits = builder.fmul(biased, vector([2.0**_MANTISSA_BITS] * WIDTH))
         return builder.bitcast(builder.fptosi(bits, ir.VectorType(ir.IntType(32), WIDTH)), vector)
 
     return value(value), emit
@@ -99,7 +106,7 @@ def rough_exp2(_: Any, value: Any) -> Any:
 
 @intrinsic
 def interleave(_: Any, a: Any, b: Any) -> Any:
-    """a0 b0 a1 b1 ..., in two halves."""
+    """Return a0 b0 a1 b1 ... as two vectors: the first half and the second."""
     order = [lane // 2 + lane % 2 * WIDTH for lane in range(2 * WIDTH)]
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -138,7 +145,7 @@ def _lanewise(operation: Callable[..., Any]) -> Any:
     return apply
 
 
-def _folded(operation: Callable[..., Any]) -> Any:
+def _reduction(operation: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = args[0]
         while (half := value.type.count // 2) > 0:
@@ -155,11 +162,11 @@ def _folded(operation: Callable[..., Any]) -> Any:
 
 def _define(symbol: Any, operation: Callable[..., Any]) -> None:
     apply = _lanewise(operation)
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, Lanes) else None)
+    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, SimdVector) else None)
 
 
 minimum, maximum = _lanewise(_pick("<")), _lanewise(_pick(">"))
-least, total = _folded(_pick("<")), _folded(ir.IRBuilder.fadd)
+reduce_min, reduce_sum = _reduction(_pick("<")), _reduction(ir.IRBuilder.fadd)
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.sub, _subtract)

@@ -10,13 +10,16 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
-from vnfake.wmd.bounds import ROUNDS
-from vnfake.wmd.table import FAR, WordTable
+from vnfake.wmd.bounds import MAX_SCALE, MIN_SCALE, ROUNDS, SPARE_ROUNDINGS
+from vnfake.wmd.cascade import EXPECTED_GAP
+from vnfake.wmd.table import EPSILON, MAX_COST, WordTable
 
-LONGEST = 1024  # distinct words; a longer article keeps its first bound, so padding stays small
+MAX_WORDS = 1024  # a longer article keeps its first bound, so that padding stays small
 CELLS_AT_ONCE = 2**25
-_MARGIN = 0.05  # table units; covers float32 sums over LONGEST words
-_SLACK = 1.0
+_MARGIN = 0.05  # table units; covers float32 sums over MAX_WORDS words
+_FIRST_PER_NEIGHBOR = 4  # candidates that are tightened first, to find a limit for the others
+_WORDS_AT_ONCE = 256
+_MIN_EXPONENT = -25  # of e, for an entry of the entropic plan
 
 
 class _Bags:
@@ -25,6 +28,7 @@ class _Bags:
     def __init__(self, matrix: sp.csr_matrix, device: torch.device) -> None:
         self.starts = torch.tensor(matrix.indptr, device=device).long()
         self.sizes = self.starts.diff()
+        self.fits = (self.sizes > 0) & (self.sizes <= MAX_WORDS)
         self.words = torch.tensor(np.append(matrix.indices, 0), device=device).long()
         self.mass = torch.tensor(np.append(matrix.data, 0), device=device).float()
 
@@ -35,7 +39,19 @@ class _Bags:
         return self.words[at], self.mass[at]
 
 
-class Screen:
+class GpuBounds:
+    """Lower bounds computed with torch.
+
+    Parameters
+    ----------
+    weights : scipy.sparse matrix of shape (n_articles, n_words)
+        Each article's word weights. A row sums to 1, or is empty.
+    table : WordTable
+        Gives the word vectors in table units.
+    device : str
+        The torch device.
+    """
+
     def __init__(self, weights: sp.csr_matrix, table: WordTable, device: str) -> None:
         if torch.get_float32_matmul_precision() != "highest":
             raise ValueError("exact bounds need torch's float32 matmul precision to be 'highest'")
@@ -45,46 +61,64 @@ class Screen:
         self._squares = torch.tensor(table.squares, device=self._device)
 
     def bounds(self, weights: sp.csr_matrix, own: np.ndarray, k: int) -> np.ndarray:
-        """Queries x articles, in table units. ``own`` is each query's row in the corpus, or -1."""
+        """A lower bound for every pair, which is tight where the pair could be neighbours.
+
+        Parameters
+        ----------
+        weights : scipy.sparse matrix of shape (n_queries, n_words)
+            The queries' word weights.
+        own : int ndarray of shape (n_queries,)
+            Each query's row in the corpus, or -1.
+        k : int
+            The number of neighbours.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, n_articles)
+            The bounds, in table units.
+        """
         queries, corpus = _Bags(weights, self._device), self._corpus
         bounds = self._relaxed(queries)
-        fit = [(bags.sizes > 0) & (bags.sizes <= LONGEST) for bags in (queries, corpus)]
         rows = torch.arange(len(corpus.sizes), device=self._device)
-        open_ = fit[0][:, None] & fit[1] & (rows != torch.tensor(own, device=self._device)[:, None])
+        is_other = rows != torch.tensor(own, device=self._device)[:, None]
+        eligible = queries.fits[:, None] & corpus.fits & is_other
 
-        def least(among: torch.Tensor, count: int) -> torch.Tensor:
+        def kth_smallest(among: torch.Tensor, count: int) -> torch.Tensor:
             values = bounds.masked_fill(~among, torch.inf)
             return values.topk(min(count, len(rows)), largest=False).values[:, -1:]
 
-        likely = open_ & (bounds <= least(open_, 4 * k))
+        likely = eligible & (bounds <= kth_smallest(eligible, _FIRST_PER_NEIGHBOR * k))
         self._tighten(bounds, queries, likely, len(ROUNDS))
-        limit = least(likely, k) + _SLACK
+        limit = kth_smallest(likely, k) + EXPECTED_GAP
         for rounds in (0, 1, len(ROUNDS)):
-            self._tighten(bounds, queries, open_ & ~likely & (bounds <= limit), rounds)
+            self._tighten(bounds, queries, eligible & ~likely & (bounds <= limit), rounds)
         return bounds.double().cpu().numpy()
 
     def _costs(self, left: torch.Tensor | slice, right: torch.Tensor) -> torch.Tensor:
         squares = self._squares[left][..., None] + self._squares[right][..., None, :]
-        return (squares - 2 * self._points[left] @ self._points[right].mT).clamp(0, FAR**2).sqrt()
+        return (
+            (squares - 2 * self._points[left] @ self._points[right].mT).clamp(0, MAX_COST**2).sqrt()
+        )
 
     def _relaxed(self, queries: _Bags) -> torch.Tensor:
         nearest = torch.full(
-            (len(self._points), len(queries.sizes)), float(FAR), device=self._device
+            (len(self._points), len(queries.sizes)), float(MAX_COST), device=self._device
         )
         starts = queries.starts.tolist()
         for n in range(len(queries.sizes)):
-            for words in queries.words[starts[n] : starts[n + 1]].split(LONGEST // 4):
+            for words in queries.words[starts[n] : starts[n + 1]].split(_WORDS_AT_ONCE):
                 if len(words):
                     nearest[:, n] = nearest[:, n].minimum(self._costs(slice(None), words).amin(1))
         corpus = self._corpus
         sums = torch.nn.functional.embedding_bag(
             corpus.words, nearest, corpus.starts[:-1], mode="sum", per_sample_weights=corpus.mass
         )
-        return sums.T * (1 - (corpus.sizes + 8) * 2.0**-23)
+        return sums.T * (1 - (corpus.sizes + SPARE_ROUNDINGS) * EPSILON)
 
     def _tighten(
         self, bounds: torch.Tensor, queries: _Bags, pairs: torch.Tensor, rounds: int
     ) -> None:
+        """Raise, in place, the bounds of the pairs that the mask ``pairs`` marks."""
         found = pairs.nonzero()
         if not len(found):
             return
@@ -92,11 +126,13 @@ class Screen:
         cells = int(sizes[-1]) * max(int(queries.sizes[found[:, 0]].max()), self._points.shape[1])
         for batch in found[order].split(max(CELLS_AT_ONCE // cells, 1)):
             query, article = batch.T
-            (words, b), (wanted, a) = self._corpus.padded(article), queries.padded(query)
+            (words, b), (query_words, a) = self._corpus.padded(article), queries.padded(query)
             shared = torch.minimum(b[:, :, None], a[:, None]) * (
-                words[:, :, None] == wanted[:, None]
+                words[:, :, None] == query_words[:, None]
             )
-            value = _dual(self._costs(words, wanted), b - shared.sum(2), a - shared.sum(1), rounds)
+            value = _dual(
+                self._costs(words, query_words), b - shared.sum(2), a - shared.sum(1), rounds
+            )
             bounds[query, article] = bounds[query, article].maximum(value - _MARGIN)
 
 
@@ -109,11 +145,11 @@ def _dual(costs: torch.Tensor, b: torch.Tensor, a: torch.Tensor, rounds: int) ->
         g = (costs - f.masked_fill(b <= 0, -torch.inf)).amin(1, keepdim=True)
         return f, g
 
-    f, g = feasible(costs.masked_fill(b <= 0, FAR).amin(1, keepdim=True))
+    f, g = feasible(costs.masked_fill(b <= 0, MAX_COST).amin(1, keepdim=True))
     for temperature, steps in ROUNDS[:rounds]:
-        plan, scale = ((f + g - costs) / temperature).clamp(-25, 0).exp(), (a > 0).float()
+        plan, scale = ((f + g - costs) / temperature).clamp(_MIN_EXPONENT, 0).exp(), (a > 0).float()
         for _ in range(steps):
             scale = a / ((b / (plan @ scale.mT)).mT @ plan)
-        f, g = feasible(g + temperature * scale.clamp(1e-6, 1e6).log())
+        f, g = feasible(g + temperature * scale.clamp(MIN_SCALE, MAX_SCALE).log())
     value = (f * b).sum((1, 2)) + (g * a).sum((1, 2))
     return value.nan_to_num(0, 0, 0)  # nothing is left to move, so zero is the distance
