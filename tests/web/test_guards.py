@@ -9,7 +9,7 @@ from vnfake import labelling
 from vnfake.crawl.policy import Policy
 from vnfake.web import server
 from vnfake.web.app import MAX_BODY_BYTES
-from vnfake.web.shapes import MAX_TEXT
+from vnfake.web.schemas import MAX_TEXT
 
 ANSWER = {"id": "sample-003", "label": "fake"}
 

@@ -13,7 +13,7 @@ from vnfake.models.views import KINDS
 from vnfake.store import Article
 from vnfake.store.article import Standing
 from vnfake.text.normalize import normalize
-from vnfake.web import marks
+from vnfake.web import highlight
 from vnfake.web.language import Language
 from vnfake.web.search import SearchIndex
 
@@ -47,18 +47,20 @@ def test_search(query, expected):
 @given(st.text(), st.text())
 def test_no_query_fails_and_marking_loses_no_text(text, query):
     assert set(INDEX.find(query)) <= {"paper", "storm", "title"}
-    assert len(marks.excerpt(text, query)) <= marks.EXCERPT + 2
-    for pieces in (marks.terms_in(text, query), marks.phrases_in(text, [Phrase(query, 1)])):
+    assert len(highlight.excerpt(text, query)) <= highlight.EXCERPT_LENGTH + 2
+    for pieces in (highlight.terms_in(text, query), highlight.phrases_in(text, [Phrase(query, 1)])):
         assert "".join(piece for piece, _ in pieces) == normalize(text)
 
 
 def test_phrases_are_marked_as_whole_syllables():
-    pieces = marks.phrases_in("Sốc! An toàn, ban đêm, sốc.", [Phrase("sốc", 1), Phrase("an", -1)])
+    pieces = highlight.phrases_in(
+        "Sốc! An toàn, ban đêm, sốc.", [Phrase("sốc", 1), Phrase("an", -1)]
+    )
     assert [p for p in pieces if p[1]] == [("Sốc", "fake"), ("An", "real"), ("sốc", "fake")]
 
 
 def test_an_excerpt_goes_to_where_the_syllables_stand_together():
-    shown = marks.excerpt(
+    shown = highlight.excerpt(
         "Đi học. " + "Trời nắng. " * 60 + "Trao học bổng. " + "Mưa. " * 90, "hoc bong"
     )
     assert shown[0] == shown[-1] == "…" and "học bổng" in shown

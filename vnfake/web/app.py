@@ -1,4 +1,4 @@
-"""The application: pages, API, static files, and how failures are answered."""
+"""The FastAPI application: its routes, static files and error responses."""
 
 from pathlib import Path
 
@@ -13,13 +13,15 @@ from vnfake.errors import VnfakeError
 from vnfake.inference.verdict import CAVEAT
 from vnfake.store.database import DatabaseFailure
 from vnfake.web import api, pages
-from vnfake.web.desk import Desk, NotReady, UnknownArticle
 from vnfake.web.guard import Guard
+from vnfake.web.state import NotReady, ServerState, UnknownArticle
 
 MAX_BODY_BYTES = 1_000_000
+MAX_FAULTS_SHOWN = 5
 
 
-def create_app(desk: Desk) -> FastAPI:
+def create_app(state: ServerState) -> FastAPI:
+    """Build the application for one workspace's state."""
     app = FastAPI(
         title="vnfake",
         version=__version__,
@@ -29,29 +31,31 @@ def create_app(desk: Desk) -> FastAPI:
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.desk = desk
+    app.state.server = state
     app.include_router(api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard)
     for kind in (VnfakeError, HTTPException, RequestValidationError, OSError):
-        app.add_exception_handler(kind, _failed)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _failed(request: Request, error: Exception) -> Response:
-    status, detail = _explained(error)
+def _error_response(request: Request, error: Exception) -> Response:
+    """An error page for a browser that asked for a page, and JSON for everything else."""
+    status, detail = _status_and_detail(error)
     if request.method == "GET" and not request.url.path.startswith(("/api/", "/static/")):
-        return pages.problem(request, status, detail)
+        return pages.error_page(request, status, detail)
     return JSONResponse({"detail": detail}, status, getattr(error, "headers", None))
 
 
-def _explained(error: Exception) -> tuple[int, str]:
+def _status_and_detail(error: Exception) -> tuple[int, str]:
     match error:
         case HTTPException():
             return error.status_code, error.detail
         case RequestValidationError():
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            shown = error.errors()[:MAX_FAULTS_SHOWN]
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in shown)
             return 422, "; ".join(faults).encode(errors="replace").decode()
         case UnknownArticle():
             return 404, str(error)

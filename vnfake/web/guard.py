@@ -1,4 +1,4 @@
-"""Keeping other sites out. Any page in the user's browser can send requests to loopback."""
+"""Refusing requests from other sites. Any page in the user's browser can reach loopback."""
 
 import re
 
@@ -21,7 +21,7 @@ _LOOPBACK = re.compile(r"(?:localhost|127\.0\.0\.1|\[::1\])(?::\d{1,5})?")  # an
 
 
 class Guard:
-    """Refuses what ``refusal`` names, and adds ``HEADERS`` to every response."""
+    """Middleware that refuses foreign requests, and adds ``HEADERS`` to every response."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -40,6 +40,7 @@ class Guard:
 
 
 def refusal(headers: Headers) -> str | None:
+    """Why a request with these headers is refused, or None if it is allowed."""
     host = headers.get("host", "").lower()
     if not _LOOPBACK.fullmatch(host):
         return "This server answers to 127.0.0.1 and localhost only."

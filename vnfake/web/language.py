@@ -17,6 +17,8 @@ _SWAP_MARKS = str.maketrans(".,", ",.")
 
 @dataclass(frozen=True)
 class Language:
+    """One of the page's languages: its words, and how it writes numbers and dates."""
+
     code: str
 
     @classmethod
@@ -36,7 +38,7 @@ class Language:
         return text.translate(_SWAP_MARKS) if self.code == "vi" else text
 
     def percent(self, share: float) -> str:
-        """Never 0% or 100%, which no model can claim."""
+        """A probability as a percentage. It is never 0% or 100%, which no model can claim."""
         return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
     def day(self, when: str) -> str:

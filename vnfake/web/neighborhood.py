@@ -11,9 +11,10 @@ from vnfake.inference.checker import headline
 from vnfake.store import Article
 from vnfake.store.article import Standing
 
-FIRST_RING = 10
+FIRST_RING = 10  # articles
 BRANCHES = 4  # of each first-ring article
-RADII = (0.0, 0.52, 1.0)
+MAX_BRANCH_ANGLE = 0.26  # radians between two branches
+RADII = (0.0, 0.52, 1.0)  # of the centre and the two rings
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Neighborhood:
     links: list[tuple[int, int]]
 
 
-def neighborhood(graph: Graph, id_: str, lookup: Callable[[str], Article]) -> Neighborhood:
+def neighborhood_of(graph: Graph, id_: str, lookup: Callable[[str], Article]) -> Neighborhood:
+    """Lay out the articles up to two steps from ``id_``. ``lookup`` gives an article by its id."""
     centre = graph.ids.index(id_)
     first = _linked(graph, centre)[:FIRST_RING]
     sector = 2 * math.pi / max(len(first), 1)
@@ -48,7 +50,7 @@ def neighborhood(graph: Graph, id_: str, lookup: Callable[[str], Article]) -> Ne
     for n, (_, parent) in enumerate(first):
         new = [link for link in _linked(graph, parent) if link[1] not in places][:BRANCHES]
         for m, (distance, row) in enumerate(new):
-            turn = (m - (len(new) - 1) / 2) * min(sector / BRANCHES, 0.26)
+            turn = (m - (len(new) - 1) / 2) * min(sector / BRANCHES, MAX_BRANCH_ANGLE)
             places[row] = (2, distance, n * sector + turn)
 
     nodes = []

@@ -14,6 +14,7 @@ from vnfake.text.language import without_diacritics
 from vnfake.text.normalize import normalize
 
 MAX_TERMS = 32
+TITLE_WEIGHT = 4  # of a match in the title, where one in the text counts 1
 SYLLABLE = re.compile(r"[^\W_]+")
 
 
@@ -31,7 +32,11 @@ class SearchIndex:
         for article in articles:
             self._db.execute(
                 "INSERT INTO found (rowid, title, text) VALUES (?, ?, ?)",
-                (len(self._ids), _both_ways(article.title), _both_ways(article.text)),
+                (
+                    len(self._ids),
+                    _with_and_without_diacritics(article.title),
+                    _with_and_without_diacritics(article.text),
+                ),
             )
             self._ids.append(article.id)
 
@@ -45,16 +50,17 @@ class SearchIndex:
         each = " AND ".join(f'"{syllable}"' for syllable in syllables)
         with self._lock:
             rows = self._db.execute(
-                "SELECT rowid FROM found WHERE found MATCH ? ORDER BY bm25(found, 4, 1), rowid",
-                (f'({each}) OR "{" ".join(syllables)}"',),
+                "SELECT rowid FROM found WHERE found MATCH ? ORDER BY bm25(found, ?, 1), rowid",
+                (f'({each}) OR "{" ".join(syllables)}"', TITLE_WEIGHT),
             )
             return [self._ids[row] for (row,) in rows]
 
 
 def terms(query: str) -> list[str]:
+    """The query's syllables, in normal form and lower case."""
     return SYLLABLE.findall(normalize(query).lower())[:MAX_TERMS]
 
 
-def _both_ways(text: str) -> str:
+def _with_and_without_diacritics(text: str) -> str:
     text = normalize(text)
     return f"{text}\n{without_diacritics(text)}"

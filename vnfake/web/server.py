@@ -15,9 +15,10 @@ HOST = "127.0.0.1"
 
 
 class Server:
-    """Holds the port from the start, so ``url`` is known and early requests wait their turn.
+    """The web server of one workspace.
 
-    Port 0 takes any free one. ``policy`` is the fetch policy for pasted addresses.
+    It takes the port at once, so ``url`` is known before ``run`` and early requests wait. Port 0
+    takes any free one. ``policy`` is the fetch policy for pasted addresses.
     """
 
     def __init__(self, workspace: Workspace, port: int, policy: "Policy | None" = None) -> None:
@@ -34,13 +35,13 @@ class Server:
         import uvicorn
 
         from vnfake.web.app import create_app
-        from vnfake.web.desk import Desk
+        from vnfake.web.state import ServerState
 
-        self._desk = Desk(workspace, policy)
-        self._warm_up = Thread(target=self._desk.warm_up, daemon=True)
+        self._state = ServerState(workspace, policy)
+        self._warm_up = Thread(target=self._state.warm_up, daemon=True)
         self._server = uvicorn.Server(
             uvicorn.Config(
-                create_app(self._desk),
+                create_app(self._state),
                 log_level="warning",
                 ws="none",
                 proxy_headers=False,
@@ -52,7 +53,7 @@ class Server:
     @property
     def busy(self) -> bool:
         """Whether a model is being loaded or trained in the background."""
-        return self._warm_up.is_alive() or self._desk.training.running
+        return self._warm_up.is_alive() or self._state.training.running
 
     def run(self) -> None:
         """Answer requests until Ctrl-C or ``stop``."""

@@ -1,4 +1,4 @@
-"""Pieces of a text to highlight. They stay plain strings, which the templates escape."""
+"""Cutting a text into pieces to highlight. They stay plain strings, which the templates escape."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,15 +9,16 @@ from vnfake.text.language import without_diacritics
 from vnfake.text.normalize import normalize
 from vnfake.web.search import SYLLABLE, terms
 
-EXCERPT = 240
-LEAD_IN = 60
+EXCERPT_LENGTH = 240  # characters
+LEAD_IN = 60  # characters shown before the match
+MAX_HITS = 1000  # that are searched for the best place
 
-Span = tuple[int, int, str]
-Piece = tuple[str, str]  # some text, and its kind of mark or ""
+Span = tuple[int, int, str]  # start, end, and the kind of highlight
+Piece = tuple[str, str]  # some text, and its kind of highlight or ""
 
 
 def phrases_in(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
-    """The text in the spelling that the model reads, marked ``fake`` or ``real``."""
+    """The text as the model reads it, with each phrase highlighted as ``fake`` or ``real``."""
     text = normalize(text)
     spans = (
         (*match.span(), "fake" if phrase.weight > 0 else "real")
@@ -28,6 +29,7 @@ def phrases_in(text: str, phrases: Sequence[Phrase]) -> list[Piece]:
 
 
 def terms_in(text: str, query: str) -> list[Piece]:
+    """The text with each syllable of the query highlighted as a ``hit``."""
     text = normalize(text)
     return _pieces(text, _hits(text, query))
 
@@ -35,12 +37,13 @@ def terms_in(text: str, query: str) -> list[Piece]:
 def excerpt(text: str, query: str = "") -> str:
     """A line or two, from just before the place where the query matches best."""
     text = " ".join(normalize(text).split())
-    starts = [start for start, _, _ in islice(_hits(text, query), 1000)]
+    starts = [start for start, _, _ in islice(_hits(text, query), MAX_HITS)]
     size = len(terms(query))
-    tightest = min(zip(starts, starts[size - 1 :], strict=False), key=_length, default=(0, 0))[0]
-    start = text.rfind(" ", 0, tightest - LEAD_IN) + 1 if tightest > EXCERPT // 2 else 0
-    shown = text[start : start + EXCERPT]
-    if start + EXCERPT < len(text):
+    windows = zip(starts, starts[size - 1 :], strict=False)  # each holds as many hits as terms
+    tightest, _ = min(windows, key=_length, default=(0, 0))
+    start = text.rfind(" ", 0, tightest - LEAD_IN) + 1 if tightest > EXCERPT_LENGTH // 2 else 0
+    shown = text[start : start + EXCERPT_LENGTH]
+    if start + EXCERPT_LENGTH < len(text):
         shown = f"{shown.rsplit(' ', 1)[0]}…"
     return f"…{shown}" if start else shown
 
@@ -58,6 +61,7 @@ def _hits(text: str, query: str) -> Iterator[Span]:
 
 
 def _pieces(text: str, spans: Iterable[Span]) -> list[Piece]:
+    """Cut the text at the spans. A span that overlaps an earlier one is left out."""
     pieces, done = [], 0
     for start, end, kind in spans:
         if start >= done:

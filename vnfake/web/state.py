@@ -1,5 +1,8 @@
-"""What the server keeps in memory. Each part is loaded anew when its files change, so commands
-may run beside the server."""
+"""The server's state: the graph, model, queue and search index of one workspace.
+
+Each part is loaded when it is first needed, and again when its files change. So commands may run
+beside the server.
+"""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -31,72 +34,85 @@ class UnknownArticle(VnfakeError):
 
 @dataclass(frozen=True)
 class Training:
-    """``error`` says why the latest retraining failed."""
+    """Whether a model is being trained. `error` says why the latest retraining failed."""
 
     running: bool = False
     error: str | None = None
 
 
-class Desk:
-    """Safe to share between threads."""
+class ServerState:
+    """Gives the requests what they need from the workspace. Threads may share it."""
 
     def __init__(self, workspace: Workspace, policy: Policy | None = None) -> None:
         self.workspace, self._policy = workspace, policy or INTERACTIVE_POLICY
         self.training = Training()
-        self._kept: dict[str, tuple[object, Any]] = {}
+        self._cache: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, Lock] = {}
 
-    def book(self) -> Corpus:
+    def corpus(self) -> Corpus:
+        """Open a connection to the corpus. Use it in a ``with`` block."""
         return Corpus(self.workspace.corpus_file)
 
     def article(self, id_: str) -> Article:
-        with self.book() as book:
+        """The article with this id. Raises UnknownArticle if there is none."""
+        with self.corpus() as corpus:
             try:
-                return book.article(id_)
+                return corpus.article(id_)
             except VnfakeError as error:
                 raise UnknownArticle(str(error)) from error
 
     def fetch(self, url: str) -> Article:
+        """Fetch a pasted address. It came over the network, so it may not be private."""
         return fetch_article(url, trust_origin=False, policy=self._policy)
 
     def graph(self) -> Graph:
-        return self._keep("graph", self._graph_stamp(), lambda: load_graph(self.workspace))
+        """The graph. Raises NotReady if it is missing or out of date."""
+        return self._cached("graph", self._graph_stamp(), lambda: load_graph(self.workspace))
 
     def run(self) -> Run | None:
-        return self._keep("run", self._run_stamp(), lambda: usable_run(self.workspace))
+        """The trained run that answers, or None if there is no usable one."""
+        return self._cached("run", self._run_stamp(), lambda: usable_run(self.workspace))
 
     def checker(self) -> Checker:
+        """The checker of that run. Raises NotReady if there is none."""
+
         def lookup(ids: Collection[str]) -> list[Article]:
-            with self.book() as book:
-                return [book.article(id_) for id_ in ids]
+            with self.corpus() as corpus:
+                return [corpus.article(id_) for id_ in ids]
 
         def load() -> Checker:
             checker = Checker(self.graph(), self.run() or load_run(self.workspace), lookup)
             checker.warm_up()
             return checker
 
-        return self._keep("checker", self._run_stamp(), load)
+        return self._cached("checker", self._run_stamp(), load)
 
     def queue(self, count: int, skip: Collection[str]) -> list[Suggestion]:
-        suggester = self._keep(
+        """The next ``count`` articles to label, leaving out the ids in ``skip``."""
+        suggester = self._cached(
             "suggester", self._graph_stamp(), lambda: Suggester(self.workspace, self.graph())
         )
         return suggester.suggest(self.run(), count, skip)
 
     def search_index(self) -> SearchIndex:
-        def load() -> SearchIndex:
-            with self.book() as book:
-                return SearchIndex(book.articles())
+        """The full-text index of the corpus."""
 
-        return self._keep("search", self._corpus_stamp(), load)
+        def load() -> SearchIndex:
+            with self.corpus() as corpus:
+                return SearchIndex(corpus.articles())
+
+        return self._cached("search", self._corpus_stamp(), load)
 
     def warm_up(self) -> None:
+        """Load the model before the first request needs it."""
         with suppress(VnfakeError):  # the request that needs it will say what is missing
             self.checker()
 
     def retrain(self) -> Training:
-        """Start learning from every label, unless that is under way. The old model answers
-        meanwhile."""
+        """Start training on every label in the background, unless that is under way.
+
+        The old model answers until the new one is ready.
+        """
         self.graph()
         with self._locks.setdefault("training", Lock()):
             if not self.training.running:
@@ -123,23 +139,24 @@ class Desk:
         finally:
             self.training = Training(error=error)
 
-    def _keep(self, name: str, stamp: object, load: Callable[[], T]) -> T:
+    def _cached(self, name: str, stamp: object, load: Callable[[], T]) -> T:
+        """The value cached under ``name``. It is loaded again if ``stamp`` has changed."""
         with self._locks.setdefault(name, Lock()):
-            if name not in self._kept or self._kept[name][0] != stamp:
+            if name not in self._cache or self._cache[name][0] != stamp:
                 try:
-                    self._kept[name] = stamp, load()
+                    self._cache[name] = stamp, load()
                 except VnfakeError as error:
                     raise NotReady(str(error)) from error
-            return self._kept[name][1]
+            return self._cache[name][1]
 
     def _corpus_stamp(self) -> str:
         def fingerprint() -> str:
-            with self.book() as book:
-                return book.content_fingerprint()
+            with self.corpus() as corpus:
+                return corpus.content_fingerprint()
 
         path = self.workspace.corpus_file
         files = _file_stamp(Path(f"{path}-wal")), _file_stamp(path)  # SQLite writes in this order
-        return self._keep("corpus", files, fingerprint)
+        return self._cached("corpus", files, fingerprint)
 
     def _graph_stamp(self) -> object:
         return self._corpus_stamp(), _file_stamp(self.workspace.graph_file)
@@ -150,6 +167,7 @@ class Desk:
 
 
 def _file_stamp(path: Path) -> tuple[int, ...] | None:
+    """A value that changes whenever the file does."""
     try:
         found = path.stat()
     except FileNotFoundError:

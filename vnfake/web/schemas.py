@@ -1,4 +1,4 @@
-"""What the API takes and returns. The OpenAPI description is made from these."""
+"""The bodies of the API's requests and responses. The OpenAPI description is made from them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +12,7 @@ from vnfake.labelling.recording import MAX_NAME
 from vnfake.store import Label
 from vnfake.store.article import Standing
 from vnfake.store.corpus import Counts
-from vnfake.web.desk import Training
+from vnfake.web.state import Training
 
 MAX_TEXT = 100_000
 
@@ -50,7 +50,9 @@ class UndoRequest(_Body):
 
 
 @dataclass(frozen=True)
-class Problem:
+class ErrorResponse:
+    """Why a request failed."""
+
     detail: str
 
 
@@ -75,6 +77,8 @@ class Overview:
 
 @dataclass(frozen=True)
 class Hit:
+    """One article that a search found."""
+
     id: str
     title: str
     excerpt: str
@@ -85,6 +89,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Found:
+    """One page of hits. `total` counts the hits of all pages."""
+
     total: int
     hits: list[Hit]
 
@@ -101,6 +107,8 @@ class LabelGiven:
 
 @dataclass(frozen=True)
 class ArticleView:
+    """An article, with every label that it was given."""
+
     id: str
     title: str
     text: str
