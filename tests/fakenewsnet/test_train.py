@@ -10,9 +10,10 @@ from fakenewsnet.made_up import tables, world
 from vnfake.commands.fakenewsnet.learn import ROWS
 from vnfake.fakenewsnet import runs
 from vnfake.fakenewsnet.baselines import MODELS
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.drift import Period, judge
 from vnfake.fakenewsnet.models.base import Runtime
-from vnfake.fakenewsnet.splits import copies, split
+from vnfake.fakenewsnet.splits import split
 from vnfake.training.metrics import METRICS
 
 
@@ -27,7 +28,7 @@ def test_copies_stay_on_one_side(read, tmp_path):
     shares = [row for row in shares if row["news_id"] != "n003"]
     shares += [row | {"news_id": "n003"} for row in shares if row["news_id"] == "n002"]
     dataset, _ = read(tables(tmp_path, news, shares))
-    groups = copies(dataset.items)
+    groups = copy_groups(dataset.items)
     assert (groups[0], groups[2], len(set(groups))) == (groups[1], groups[3], 38)
     for seed in range(20):
         sides = split(dataset, groups, seed)
@@ -35,6 +36,19 @@ def test_copies_stay_on_one_side(read, tmp_path):
         assert sorted(np.concatenate(parts)) == list(range(40))
         assert sum(len(set(groups[rows])) for rows in parts) == 38
         assert np.bincount(dataset.classes()[sides.test]).tolist() == [6, 6]
+
+
+@pytest.mark.parametrize("words", [True, False])
+def test_the_same_items_give_the_same_test_set_under_any_ids(read, tmp_path, words):
+    def tested(folder, rename):
+        news, shares = world(40)
+        news = [row | {"id": rename(row["id"]), "title": row["title"] * words} for row in news]
+        shares = [row | {"news_id": rename(row["news_id"])} for row in shares]
+        dataset, _ = read(tables(tmp_path / folder, news, shares))
+        test = split(dataset, copy_groups(dataset.items), seed=3).test
+        return {item.url for item in dataset.subset(test).items}
+
+    assert tested("one", str) == tested("other", lambda id_: id_[::-1])
 
 
 def test_a_given_split_is_used_and_its_test_labels_change_nothing(fnn, brief, tmp_path):

@@ -8,8 +8,9 @@ import numpy as np
 
 from vnfake.fakenewsnet import feedback_store
 from vnfake.fakenewsnet.baselines import TITLES, Benchmark
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.models.base import ENCODER, Runtime
-from vnfake.fakenewsnet.splits import copies, split
+from vnfake.fakenewsnet.splits import split
 from vnfake.fakenewsnet.storage import DatasetStore
 from vnfake.progress import track
 from vnfake.store import Workspace
@@ -51,7 +52,7 @@ def compare(
 ) -> Comparison:
     current = feedback_store.load(DatasetStore.find(workspace, data))
     benchmark = Benchmark(current.dataset, models, Runtime.of(workspace, device, encoder))
-    groups = copies(benchmark.dataset.items)
+    groups = copy_groups(benchmark.dataset.items)
     splits = [split(benchmark.dataset, groups, seed, current.item_flags) for seed in range(seeds)]
     scores, against = defaultdict(list), defaultdict(list)
     with track("Comparing", seeds * len(benchmark.models)) as advance:

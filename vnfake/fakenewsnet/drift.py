@@ -17,13 +17,13 @@ from matplotlib.figure import Figure
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import feedback_store
 from vnfake.fakenewsnet.baselines import TEXT, TITLES, Benchmark
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.items import Item
 from vnfake.fakenewsnet.models.base import ENCODER, Runtime
 from vnfake.fakenewsnet.splits import (
     VALIDATION_SHARE,
     Split,
     can_train,
-    copies,
     hold_out,
     require_enough,
 )
@@ -94,7 +94,7 @@ def drift(
     benchmark.models = [n for n in benchmark.models if n in (*TEXT, "gatv2", "gatv2+text")]
     years, groups = (
         np.array(list(map(_year, benchmark.dataset.items))),
-        copies(benchmark.dataset.items),
+        copy_groups(benchmark.dataset.items),
     )
     if not until:
         until = np.unique(years)[-2:][:1].tolist()

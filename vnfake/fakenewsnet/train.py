@@ -8,11 +8,12 @@ from scipy.special import expit
 
 from vnfake.errors import VnfakeError
 from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.base import ENCODER, Runtime
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.models.graph_model import GraphModel
-from vnfake.fakenewsnet.splits import copies, split
+from vnfake.fakenewsnet.splits import split
 from vnfake.fakenewsnet.storage import DatasetStore, mark_latest
 from vnfake.store import Workspace
 from vnfake.training import figures
@@ -62,7 +63,7 @@ def train(
         pretrained, stories = _pretrained(workspace, init_from, model, runtime)
     model = pretrained.name if pretrained else model or "gatv2"
     version, current = store.version(), feedback_store.load(store)
-    dataset, groups = current.dataset, copies(current.dataset.items)
+    dataset, groups = current.dataset, copy_groups(current.dataset.items)
     sides = split(dataset, groups, seed, current.item_flags)
     validation, test = dataset.subset(sides.validation), dataset.subset(sides.test)
     held_out = np.isin(groups, groups[np.union1d(sides.validation, sides.test)])

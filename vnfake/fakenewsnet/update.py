@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from vnfake.fakenewsnet import feedback_store, runs
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.base import Runtime
 from vnfake.fakenewsnet.models.detector import Detector, balanced_losses, fit_text
-from vnfake.fakenewsnet.splits import copies
 from vnfake.store import Workspace
 
 REPLAY = 256  # old items, at most
@@ -55,7 +55,7 @@ def update(
     """
     detector, record = runs.load(file, Runtime.of(workspace, device))
     dataset = current.dataset
-    ids, groups = np.array(dataset.ids()), copies(dataset.items)
+    ids, groups = np.array(dataset.ids()), copy_groups(dataset.items)
     record = _still_there(record, dataset)
     learned = _relabelled(record, current, items, sources, groups)
     changed = {

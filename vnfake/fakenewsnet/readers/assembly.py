@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from vnfake.errors import VnfakeError
+from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.items import Dataset, Item, Share
-from vnfake.fakenewsnet.splits import copies
 from vnfake.fakenewsnet.trees import build_cascade, new_shares
 from vnfake.store import ImportReport, Terms, outlet
 
@@ -103,7 +103,7 @@ def _merge(same: list[RawItem], report: ImportReport) -> RawItem:
 def _note_conflicts(items: list[Item], places: list[str], report: ImportReport) -> None:
     """Report the groups of copies that carry both labels."""
     groups = defaultdict(list)
-    for item, place, group in zip(items, places, copies(items), strict=True):
+    for item, place, group in zip(items, places, copy_groups(items), strict=True):
         if item.label:
             groups[group].append((item.label, f"{item.id} ({item.label}, {place})"))
     for members in groups.values():
