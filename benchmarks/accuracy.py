@@ -157,7 +157,7 @@ def ablation():
             splits.Split(seen, pool[~np.isin(groups[pool], groups[seen])])
             for share in (0.1, 0.5)
             for seed in range(repeats)
-            for seen in [splits.take(pool, y, groups, splits.quota(y, share), seed)]
+            for seen in [splits.draw(pool, y, groups, share, seed)]
         ]
         tasks = [experiment.supervision(case, 0) for case in cases]
         for change, applied in changes.items():

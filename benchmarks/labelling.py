@@ -31,8 +31,8 @@ class Simulation:
         y, groups = experiment.y, experiment.groups
         self.test = splits.random_split(y, groups, splits.MAX_LABELED, 0).test
         rest = np.flatnonzero((y >= 0) & ~np.isin(groups, groups[self.test]))
-        quarter = splits.quota(y[rest], 0.25)
-        self.validation = [splits.take(rest, y, groups, quarter, seed) for seed in range(seeds)]
+        of_rest = np.where(np.isin(np.arange(len(y)), rest), y, splits.UNLABELLED)
+        self.validation = [splits.draw(rest, of_rest, groups, 0.25, seed) for seed in range(seeds)]
         self.pools = [np.setdiff1d(rest, aside) for aside in self.validation]
 
     def fit(self, asked):

@@ -34,5 +34,5 @@ def test_an_interval_that_was_cut_off_shows_both_ends():
 
 
 def test_latex_escapes_names():
-    table = tables.Table(["Model", "AUC"], [["a_b & c", "0.9 ± 0.1"]], "50% labelled")
+    table = tables.ScoreTable(["Model", "AUC"], [["a_b & c", "0.9 ± 0.1"]], "50% labelled")
     assert r"a\_b \& c & 0.9 $\pm$ 0.1 \\" in tables.as_latex(table)

@@ -47,7 +47,7 @@ def evaluate(workspace: Workspace, plan: Plan, report: Path | None = None) -> Co
     return comparison
 
 
-def score_table(comparison: Comparison) -> tables.Table:
+def score_table(comparison: Comparison) -> tables.ScoreTable:
     """The results, grouped by label share."""
     paired = {"accuracy": "Accuracy vs SVM", "auc": "AUC vs SVM"}
     if not any(result.versus_svm for result in comparison.rows):
@@ -62,7 +62,7 @@ def score_table(comparison: Comparison) -> tables.Table:
         for result in sorted(comparison.rows, key=lambda result: result.labeled)
     ]
     header = ["Labelled", "Model", *tables.HEADINGS, *paired.values()]
-    return tables.Table(header, rows, _caption(comparison), names=2)
+    return tables.ScoreTable(header, rows, _caption(comparison), names=2)
 
 
 def score_csv(comparison: Comparison) -> str:

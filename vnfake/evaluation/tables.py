@@ -13,7 +13,7 @@ WITH_INTERVAL = ("accuracy", "auc")
 _LATEX = str.maketrans({"±": r"$\pm$", **{mark: "\\" + mark for mark in "%_&#"}})
 
 
-class Table(NamedTuple):
+class ScoreTable(NamedTuple):
     """Cells as text. The first ``names`` columns say what a row is, and the rest are figures."""
 
     header: list[str]
@@ -60,13 +60,13 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     return out.getvalue()
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: ScoreTable) -> str:
     rule = ["---"] * len(table.header)
     lines = [f"| {' | '.join(line)} |" for line in (table.header, rule, *table.rows)]
     return "\n".join([*lines, "", table.caption, ""])
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: ScoreTable) -> str:
     """A table for the booktabs package."""
     head, *body = (" & ".join(c.translate(_LATEX) for c in r) for r in (table.header, *table.rows))
     alignment = "l" * table.names + "r" * (len(table.header) - table.names)
