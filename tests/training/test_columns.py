@@ -82,6 +82,10 @@ def test_a_column_that_restates_the_label_is_refused_by_name(cells):
         chosen(mood=["a"] * N, note=cells)
 
 
+def test_an_account_spelt_like_a_domain_is_kept():
+    assert forbidden_kind("user_name", ["nguyen.van.an", "co.ba.ben"] * 20) is None
+
+
 def test_only_visible_labels_are_looked_at():
     visible = np.where(np.arange(N) < 20, Y, -1)
     assert chosen(visible, note=np.where(visible < 0, Y, 0).tolist()) == ["note"]

@@ -82,7 +82,10 @@ def feature_columns(articles: Sequence[Article], supervision: Supervision) -> li
 def forbidden_kind(name: str, cells: Sequence[Any]) -> str | None:
     """What a column holds, if that may never be a feature: "labels", "ids" and so on."""
     texts = [text for text in map(cell_text, cells) if not _is_blank(text)]
-    return _kind_by_name(name) or _kind_by_values(texts)
+    by_values = _kind_by_values(texts)
+    if by_values == "sources" and names_account(name):  # nguyen.van.an is spelt like a domain
+        by_values = None
+    return _kind_by_name(name) or by_values
 
 
 def _is_blank(text: str) -> bool:
