@@ -34,6 +34,9 @@ def test_the_text_decides_between_shared_ids(cli, labels):
         ("STT,text,label\n3,Chợ phiên họp lại,fake\n", ["fake", None, None]),
         ("text,label\nCá chép biết nói ở hồ làng,fake\n", [None, "fake", None]),
         ("title,label\nTin lạ,fake\n", "could be any"),
+        ("STT,text,label\n3,trứng vàng,fake\n", "not that of the article '3'"),
+        ("STT,text,label\n3,???,fake\n", "not that of the article '3'"),
+        ("key,STT,label\nK0,3,fake\n", [None, None, "fake"]),
         ("text,label\nCá chép,fake\n", "no article has the text"),
     ],
 )

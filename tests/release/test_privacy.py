@@ -63,7 +63,10 @@ def test_a_column_is_published_by_name(cli, exported, tmp_path):
         {"source": "facebook.com/bimat"},
         {"source": "nguyen.bimat", "author": "bimat", "title": "Tựa"},
         {"id": "https://x.com/bimat/status/1"},
-        {"id": "bimat@vidu.vn"},
+        {"id": "bimat 0912345678"},
+        {"url": "https://m.me/bimat"},
+        {"url": "https://cho.example/bimat/0912345678"},
+        {"source": "bimat.ha.my"},
         {"title": "Gửi bimat@vidu.vn", "category": "bimat@vidu.vn"},
     ],
 )
@@ -105,7 +108,7 @@ def test_labellers_get_stable_pseudonyms(add, cli, exported, tmp_path):
     assert exported("--keep-names")["b"]["label_origin"] == "Bí Mật"
 
 
-@pytest.mark.parametrize("title", ["Uống nước lá ổi", "UỐNG nước lá…"])
+@pytest.mark.parametrize("title", ["Uống nước lá ổi", "UỐNG nước lá…", "nước lá ổi đi... Xem thêm"])
 def test_a_title_that_is_the_withheld_text_goes_with_it(add, exported, title):
     articles = [
         Article(id="a", title=title),

@@ -8,10 +8,11 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from vnfake.ingest.label_sheets import KEY_PREFIX
+from vnfake.ingest.label_sheets import KEY, KEY_PREFIX
 from vnfake.store import Article, Corpus
 from vnfake.store.article import content_key
 from vnfake.store.spreadsheet import GUARD
+from vnfake.text.contacts import mask_contacts
 from vnfake.text.names import spelling
 
 _SHOWN = 40  # characters of a cell, in a message
@@ -44,7 +45,7 @@ class Matcher:
 
     def find(self, row: Mention) -> str:
         """The id of the one article that the row can mean."""
-        if row.key:
+        if KEY.fullmatch(row.key):
             if id_ := self._by_key.get(row.key.lower().removeprefix(KEY_PREFIX)):
                 return id_
             raise NoMatch(f"no article has the key {row.key[:_SHOWN]!r}; was its file corrected?")
@@ -74,9 +75,11 @@ class Matcher:
 
 
 def _agrees(article: Article, title: str, text: str) -> bool:
-    """Whether the cells hold the article's words, or some of them: a sheet may cut a text."""
-    whole = spelling(article.content)
-    return all(spelling(cell) in whole for cell in (title, text))
+    """Whether each cell is how the article or its body opens. A sheet may cut or mask a text."""
+    parts = (article.content, article.text)
+    openings = [spelling(form) for part in parts for form in (part, mask_contacts(part)[0])]
+    cells = [spelling(cell) for cell in (title, text) if cell]
+    return all(cell and any(one.startswith(cell) for one in openings) for cell in cells)
 
 
 def _why(row: Mention, found: list[str], numbered: list[str]) -> str:

@@ -7,11 +7,8 @@ left out unless a rule here, or the user, lets it through.
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
-from urllib.parse import unquote, urlsplit
-
-from tldextract import TLDExtract
+from urllib.parse import unquote
 
 from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import usual_names
@@ -23,7 +20,9 @@ from vnfake.text.names import name_key, spelling
 
 NAMING_ROLES = ("author", "source")  # these columns of a table often name a person or a page
 
-_DOMAINS = TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=["example", "test"])
+# Any other ending may be a Vietnamese name's, as in nguyen.ha.my.
+_SITE_ENDINGS = (".vn", ".com", ".net", ".org", ".info", ".edu", ".gov", ".news", ".example")
+_OPENING = 600  # characters of a body in which a title may have been cut out of it
 _ID_LENGTH = 16
 _HASH_IN_ID = 8  # an id that vnfake made holds at least this much of the content hash
 
@@ -49,15 +48,17 @@ class Redactor:
         self.left_out.update(name for name in article.metadata if name not in self._keep_columns)
         shown = replace(
             article,
-            title=self._masked(article.title if with_body else own_title(article)),
+            title=self._masked(
+                article.title if with_body or _has_own_title(article, origin) else ""
+            ),
             text=self._masked(article.text) if with_body else "",
-            url=self._url(article.url),
+            url=self._url(article.url, origin),
             source=self._source(article, origin),
             author=self._author(article, origin),
             category=self._masked(article.category or "") or None,
             metadata=self._columns(article.metadata) if with_body else {},
         )
-        return replace(shown, id=self._id(article, origin.key))
+        return replace(shown, id=self._id(article, origin))
 
     def _masked(self, text: str) -> str:
         if self._keep_contacts:
@@ -66,42 +67,42 @@ class Redactor:
         self.contacts += count
         return masked
 
-    def _id(self, article: Article, key: str) -> str:
+    def _id(self, article: Article, origin: Origin) -> str:
         """The id, or a hash of the masked text where the id would give something away.
 
         A hash of the unmasked text would: few enough phone numbers exist to try them all.
         """
-        telling = points_to_account(article.id)
-        if not self._keep_contacts:
-            is_hashed = key[:_HASH_IN_ID] in article.id
-            telling |= holds_contact(article.content) if is_hashed else _is_contact(article.id)
+        is_hashed = origin.key[:_HASH_IN_ID] in article.id
+        telling = points_to_account(article.id) or self._tells_contact(
+            article.content if is_hashed else article.id
+        )
         if not telling:
             return article.id
         return content_key(mask_contacts(article.content)[0])[:_ID_LENGTH]
 
-    def _url(self, url: str | None) -> str | None:
+    def _url(self, url: str | None, origin: Origin) -> str | None:
         if not url or not is_host(url) or points_to_account(url):
             return None
-        try:
-            parts = urlsplit(url)
-        except ValueError:
-            return None
-        is_personal = "@" in parts.netloc or holds_contact(unquote(parts.query))
-        return None if is_personal and not self._keep_contacts else url
+        is_news = any(_is_news_import(key) for key, *_ in origin.credits) and "@" not in url
+        return url if is_news or not self._tells_contact(unquote(url)) else None
+
+    def _tells_contact(self, text: str) -> bool:
+        return not self._keep_contacts and holds_contact(text)
 
     def _source(self, article: Article, origin: Origin) -> str | None:
         """A site or a platform. Any other name may be a page's, a group's or a person's."""
         source = article.source or ""
         if not source or "source" in self._keep_columns:
             return article.source
-        if _is_site(source):
-            return outlet(source)
+        site = outlet(source) if is_host(source) else None
+        if site and (site.endswith(_SITE_ENDINGS) or site == outlet(article.url)):
+            return site
         if _is_from_news_site(source, origin):
             return source
         if platform := PLATFORM.search(source):
             return platform[0]
         self.left_out.add("source")
-        return outlet(article.url) if _is_site(article.url or "") else None
+        return outlet(article.url) if is_host(article.url or "") else None
 
     def _author(self, article: Article, origin: Origin) -> str | None:
         """A journalist's byline. A table's author may be anybody who wrote a post."""
@@ -128,11 +129,16 @@ class Redactor:
         return self._masked(value) if isinstance(value, str) else value
 
 
-def own_title(article: Article) -> str:
-    """The title, unless it is the whole text or only repeats how the body opens."""
-    title = spelling(article.title)
-    opening = spelling(article.text[: 2 * len(article.title)])
-    return article.title if article.text and not opening.startswith(title) else ""
+def _has_own_title(article: Article, origin: Origin) -> bool:
+    """Whether the title is a headline: neither the whole text, nor mostly cut from its opening."""
+    if not article.text:
+        return False
+    if any(_is_news_import(key) for key, *_ in origin.credits):
+        return True
+    words = list(filter(None, map(spelling, article.title.split())))
+    runs = ["".join(words[n : n + 3]) for n in range(max(len(words) - 2, 1))]
+    opening = "".join(map(spelling, article.text[:_OPENING].split()))
+    return 2 * sum(run in opening for run in runs) < len(runs)
 
 
 def columns_named(names: Sequence[str], articles: Sequence[Article]) -> set[str]:
@@ -165,15 +171,11 @@ def _is_contact(text: str) -> bool:
     return mask_contacts(text)[0] in (PHONE_MASK, EMAIL_MASK)
 
 
-@cache
-def _is_site(address: str) -> bool:
-    """Whether it is a host under a real suffix, which ``nguyen.van.an`` is not."""
-    return is_host(address) and bool(_DOMAINS(address).suffix)
-
-
 def _is_from_news_site(name: str, origin: Origin) -> bool:
-    """Whether an author or a source was read from an outlet's page: by a profile, or in VFND."""
-    return any(
-        name in given and (key == "vfnd" or (key.startswith("crawl:") and "." not in key))
-        for key, *given in origin.credits
-    )
+    """Whether an author or a source was read from an outlet's own page."""
+    return any(name in given and _is_news_import(key) for key, *given in origin.credits)
+
+
+def _is_news_import(key: str) -> bool:
+    """Whether an import is VFND or the crawl of a profiled site. Any other site's has its host."""
+    return key == "vfnd" or (key.startswith("crawl:") and "." not in key)

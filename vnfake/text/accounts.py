@@ -8,7 +8,8 @@ from vnfake.text.language import without_diacritics
 _SITES = (
     "facebook.com fb.com fb.me fb.watch fbcdn.net messenger.com instagram.com threads.net "
     "threads.com twitter.com x.com t.co twimg.com tiktok.com youtube.com youtu.be zalo.me t.me "
-    "telegram.me reddit.com linkedin.com bsky.app weibo.com lotus.vn gapo.vn"
+    "telegram.me reddit.com linkedin.com bsky.app weibo.com lotus.vn gapo.vn m.me wa.me "
+    "whatsapp.com viber.com line.me vk.com ok.ru pinterest.com tumblr.com discord.com discord.gg"
 )
 _SOCIAL = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, _SITES.split()))})(?![\w-])", re.I)
 PLATFORM = re.compile(r"\b(?:facebook|fb|fanpage|tiktok|youtube|zalo|twitter|instagram)\b", re.I)
