@@ -12,7 +12,6 @@ from vnfake.ingest.options import Update
 from vnfake.store import Article, Corpus, ImportReport
 from vnfake.store.batches import UNKNOWN_BATCH, Batches, Copy
 from vnfake.text.contacts import mask_contacts
-from vnfake.text.minhash import are_near_copies
 from vnfake.text.normalize import normalize
 
 _NUMBER = re.compile(r"\d+")
@@ -81,6 +80,8 @@ def _edits(
     batches: Batches, batch: list[Copy], shared: set[int], new_rows: dict[Hashable, Copy]
 ) -> dict[Copy, Copy]:
     """From each row of ``batch`` that is gone to the near-copy that stands in its place."""
+    from vnfake.text.minhash import are_near_copies  # loads SciPy, which a first import never needs
+
     edits = {}
     for old, places in _places(batch, shared):
         for new in dict.fromkeys(filter(None, map(new_rows.get, places))):
