@@ -75,7 +75,7 @@ def shortcuts(workspace: Workspace, count: int) -> None:
 
 
 def trained(workspace: Workspace, name: str, seed: int = 0):
-    file = stored(workspace, name).run_file(f"seed{seed}")
+    file = stored(workspace, name).runs.file(f"seed{seed}")
     if not file.exists():
         train(workspace, data=name, seed=seed, name=file.stem)
     return runs.load(file, Runtime.of(workspace))[0]
@@ -103,8 +103,8 @@ def feedback(workspace: Workspace, count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy = DatasetStore(Workspace(Path(folder)), "gossipcop")
         copy.save(dataset)
-        copy.run_file("run").parent.mkdir()
-        shutil.copy(stored(workspace, "gossipcop").run_file("seed0"), copy.run_file("run"))
+        copy.runs.file("run").parent.mkdir()
+        shutil.copy(stored(workspace, "gossipcop").runs.file("seed0"), copy.runs.file("run"))
         started = time.process_time()
         kept = [
             give_feedback(copy.workspace, items=[item.id], label=item.label).update.kept
@@ -112,7 +112,7 @@ def feedback(workspace: Workspace, count: int) -> None:
         ]
         seconds = (time.process_time() - started) / len(kept)
         assert len(feedback_store.load(copy).item_flags) == len(kept)
-        logit = runs.load(copy.run_file("run"), Runtime.of(workspace))[0].decision_function(test)
+        logit = runs.load(copy.runs.file("run"), Runtime.of(workspace))[0].decision_function(test)
     after = (logit > 0) == test.classes()
     others = [np.delete(right, wrong).mean() for right in (before, after)]
     print(f"{seconds:.1f} CPU seconds a call; {sum(kept)} of {len(kept)} updates kept")

@@ -7,13 +7,12 @@ import pytest
 from fakenewsnet import made_up
 from fakenewsnet.made_up import tables, world
 
-from vnfake.commands.fakenewsnet.learn import ROWS
 from vnfake.fakenewsnet import runs
-from vnfake.fakenewsnet.baselines import MODELS
 from vnfake.fakenewsnet.copies import copy_groups
 from vnfake.fakenewsnet.drift import Period, judge
 from vnfake.fakenewsnet.models.base import Runtime
-from vnfake.fakenewsnet.splits import split
+from vnfake.fakenewsnet.registry import MODELS
+from vnfake.fakenewsnet.splits import split_items
 from vnfake.training.metrics import METRICS
 
 
@@ -31,8 +30,8 @@ def test_copies_stay_on_one_side(read, tmp_path):
     groups = copy_groups(dataset.items)
     assert (groups[0], groups[2], len(set(groups))) == (groups[1], groups[3], 38)
     for seed in range(20):
-        sides = split(dataset, groups, seed)
-        parts = sides.train, sides.validation, sides.test
+        sides = split_items(dataset, groups, seed)
+        parts = sides.visible, sides.validation, sides.test
         assert sorted(np.concatenate(parts)) == list(range(40))
         assert sum(len(set(groups[rows])) for rows in parts) == 38
         assert np.bincount(dataset.classes()[sides.test]).tolist() == [6, 6]
@@ -45,7 +44,7 @@ def test_the_same_items_give_the_same_test_set_under_any_ids(read, tmp_path, wor
         news = [row | {"id": rename(row["id"]), "title": row["title"] * words} for row in news]
         shares = [row | {"news_id": rename(row["news_id"])} for row in shares]
         dataset, _ = read(tables(tmp_path / folder, news, shares))
-        test = split(dataset, copy_groups(dataset.items), seed=3).test
+        test = split_items(dataset, copy_groups(dataset.items), seed=3).test
         return {item.url for item in dataset.subset(test).items}
 
     assert tested("one", str) == tested("other", lambda id_: id_[::-1])
@@ -151,7 +150,6 @@ def test_compare_puts_every_row_on_the_same_items_and_exposes_a_date(fnn, cli, b
     shares = [row for row in shares if row["news_id"] < "n060"]
     fnn("import", tables(tmp_path / "dated", with_sides(news), shares))
     done = fnn("compare", "--seeds", 1, "--encoder", "none")
-    assert ROWS == MODELS
     rows = {row["model"]: row for row in done["rows"]}
     assert list(rows) == [name for name in MODELS if name != "distilbert"]
     assert (done["test_items"], done["left_out"]) == (24, 2)
@@ -161,7 +159,7 @@ def test_compare_puts_every_row_on_the_same_items_and_exposes_a_date(fnn, cli, b
     for name in ("gcn", "sage", "gatv2"):
         assert rows[name]["scores"]["accuracy"]["mean"] > 0.9
     printed = cli("fakenewsnet", "compare", "--model", "svm", "--model", "date").stdout
-    assert "Fake F1  Macro F1" in printed
+    assert "Macro F1" in printed and "Accuracy where date errs" in printed
 
 
 def test_drift_finds_words_that_change_their_meaning(fnn, cli, refused, brief, tmp_path):

@@ -1,4 +1,5 @@
-from vnfake.training.runs import NAME, default_name, load_run
+from vnfake.training.run_store import NAME
+from vnfake.training.runs import default_name, load_run
 
 
 def test_each_kind_of_run_has_its_own_valid_name():

@@ -1,6 +1,5 @@
 """Models x K x label shares x seeds, all on the same splits and one neighbour search."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -9,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vnfake.device import pick_device
+from vnfake.evaluation.predictions import Predictions
 from vnfake.models.nodes import Nodes
 from vnfake.models.optimization import History
 from vnfake.models.registry import MODELS, model_class
 from vnfake.progress import track
 from vnfake.training.columns import feature_columns
 from vnfake.training.experiment import Experiment
-from vnfake.training.metrics import Estimate, Scores, estimates, score
+from vnfake.training.metrics import Estimate, Scores, estimates
 from vnfake.training.splits import Split
 
 REFERENCE = "svm"
@@ -124,18 +124,16 @@ def compare(experiment: Experiment, plan: Plan) -> Comparison:
     results = []
     with track("Evaluating", len(variants)) as advance:
         for name, k in variants:
-            tested = defaultdict(list)  # a split by source has several parts for each seed
+            tested = {share: Predictions() for share in shares}
             models = model_class(name)(k, device).fit_each(nodes, supervisions)
-            for case, model in zip(cases, models, strict=True):
-                both = np.stack([experiment.y, model.p_fake_])
-                tested[case.labeled, case.seed].append(both[:, case.split.test])
-            for share in shares:
-                pooled = [np.hstack(tested[share, seed]) for seed in range(plan.seeds)]
-                scores = [score(y.astype(int), p_fake) for y, p_fake in pooled]
+            for (share, seed, split), model in zip(cases, models, strict=True):
+                tested[share].add(seed, experiment.y[split.test], model.p_fake_[split.test])
+            for share, predictions in tested.items():
+                scores = predictions.scores()
                 results.append(Result(name, k, share, estimates(scores), {}, scores))
             if name == plan.models[0]:
-                y, p_fake = np.hstack(pooled)
-                focus = Focus(results[-1].name, y.astype(int), p_fake, model.history_)
+                y, p_fake = map(np.concatenate, zip(*predictions.by_seed(), strict=True))
+                focus = Focus(results[-1].name, y, p_fake, model.history_)
             advance(1)
 
     given, overlap = max(c.split.given for c in cases), max(c.split.overlap for c in cases)

@@ -87,8 +87,7 @@ def _caption(comparison: Comparison) -> str:
         )
     caption = (
         f"{comparison.articles:,} articles, {comparison.checked:,} with a checked label; {tested}. "
-        f"Means over {seeds} seed{'s' * (seeds > 1)}, ± half of the 95% interval. Fake is the "
-        "positive class."
+        f"{tables.means_caption(seeds)}"
     )
     if any(one.model != "majority" and not one.metrics["recall"].mean for one in results):
         return f"{caption} {NO_FAKE_FOUND}"

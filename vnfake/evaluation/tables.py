@@ -42,6 +42,14 @@ def cell(value: Estimate | None, *, interval: bool = True, signed: bool = False)
     return f"{mean} ({value.low:{form}} to {value.high:{form}})"
 
 
+def means_caption(seeds: int) -> str:
+    """What the cells of ``score_cells`` mean."""
+    return (
+        f"Means over {seeds} seed{'s' * (seeds > 1)}, ± half of the 95% interval. Fake is the "
+        "positive class."
+    )
+
+
 def estimate_fields(metrics: Mapping[str, Estimate], suffix: str = "") -> dict[str, float | None]:
     """Every mean and interval at full precision, under names such as ``auc`` and ``auc_low``."""
     return {

@@ -49,7 +49,7 @@ def give_feedback(
     """
     store = DatasetStore.find(workspace, data)
     with store.lock():
-        file = store.find_run(run) if run or store.runs() else None
+        file = store.find_run(run) if run or store.runs.names() else None
         dataset = (current := feedback_store.load(store)).dataset
         by_id = {item.id: item for item in dataset.items}
         if unknown := [id_ for id_ in items if id_ not in by_id]:

@@ -1,65 +1,26 @@
-"""Which items a model learns from, is validated on and is tested on."""
+"""A data set's split, and whether it leaves enough to train on."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 
 from vnfake.errors import VnfakeError
-from vnfake.fakenewsnet.items import SIDES, Dataset
-from vnfake.training.splits import TEST_SHARE, UNLABELLED, draw
+from vnfake.fakenewsnet.items import Dataset
+from vnfake.training.splits import Split, validated_split
 
-VALIDATION_SHARE = 0.15  # of the labelled items outside the test set
 FEWEST = 2  # training items of each class
 
 
-@dataclass(frozen=True)
-class Split:
-    """Row numbers. ``overlap`` counts test items that have a copy on another side."""
-
-    train: np.ndarray
-    validation: np.ndarray
-    test: np.ndarray
-    given: bool = False
-    overlap: int = 0
-
-    @property
-    def seen(self) -> np.ndarray:
-        return np.union1d(self.train, self.validation)
-
-
-def split(dataset: Dataset, groups: np.ndarray, seed: int, flagged: Collection[str] = ()) -> Split:
-    """The data's own sides where it has them. The others are drawn, keeping copies together.
-
-    The items whose ids are in ``flagged`` had their label from feedback, and always train.
-    """
-    y = dataset.classes()
-    fixed = np.array([item.id in flagged for item in dataset.items])
-    own = {s: np.array([item.split == s for item in dataset.items]) for s in SIDES}
-    free = (y >= 0) & ~np.isin(groups, groups[fixed])
-    test = np.flatnonzero(own["test"] & free)
-    if not (given := len(test) > 0):
-        pool = np.flatnonzero(free & ~np.isin(groups, groups[own["validation"]]))
-        test = draw(pool, y, groups, TEST_SHARE, seed)
-    rest = np.setdiff1d(np.flatnonzero((y >= 0) & ~(own["test"] & ~fixed)), test)
-    validation = np.flatnonzero(own["validation"] & free)
-    if not len(validation):
-        validation = hold_out(rest[free[rest]], y, groups, VALIDATION_SHARE, seed + 1)
-    train = np.setdiff1d(rest, validation)
-    require_enough(y[train], f"{dataset.name} has {np.sum(y >= 0):,} labelled items, which")
-    overlap = int(np.isin(groups[test], groups[rest]).sum())
-    if not len(test) or not len(validation):
+def split_items(
+    dataset: Dataset, groups: np.ndarray, seed: int, flagged: Collection[str] = ()
+) -> Split:
+    """The items whose ids are in ``flagged`` had their label from feedback, and always train."""
+    y, sides = dataset.classes(), np.array([item.split or "" for item in dataset.items])
+    split = validated_split(sides, y, groups, seed, np.isin(dataset.ids(), list(flagged)))
+    require_enough(y[split.visible], f"{dataset.name} has {np.sum(y >= 0):,} labelled items, which")
+    if not len(split.test) or not len(split.validation):
         raise VnfakeError(f"{dataset.name} has too few distinct items to test on. Label more.")
-    return Split(train, validation, test, given, overlap)
-
-
-def hold_out(
-    rows: np.ndarray, y: np.ndarray, groups: np.ndarray, share: float, seed: int
-) -> np.ndarray:
-    """Whole groups that make up ``share`` of each class among ``rows``."""
-    among = np.full(len(y), UNLABELLED)
-    among[rows] = y[rows]
-    return draw(rows, among, groups, share, seed)
+    return split
 
 
 def can_train(y: np.ndarray, fewest: int = FEWEST) -> bool:

@@ -22,6 +22,7 @@ from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.store import Terms, Workspace, artefact
 from vnfake.store.artefact import sha256
 from vnfake.store.atomic import atomic
+from vnfake.training.run_store import RunStore
 
 IMPORT = "vnfake fakenewsnet import"
 TRAIN = "vnfake fakenewsnet train"
@@ -74,19 +75,16 @@ class DatasetStore:
         """Held while a run is written or updated, so that two commands cannot undo each other."""
         return FileLock(self.folder / ".lock")
 
-    def run_file(self, run: str) -> Path:
-        """Where the run called ``run`` is, or would be, stored."""
-        return self.folder / "runs" / f"{safe_name(run)}.npz"
-
-    def runs(self) -> list[str]:
-        """The names of the stored runs."""
-        return sorted(file.stem for file in self.folder.glob("runs/*.npz"))
+    @property
+    def runs(self) -> RunStore:
+        """The runs that were trained on this data set."""
+        return RunStore(self.folder / "runs")
 
     def find_run(self, run: str | None = None) -> Path:
         """The file of the run called ``run``, else of the one trained last."""
-        if not self.runs():
+        if not (names := self.runs.names()):
             raise VnfakeError(f"{self.name} has no model yet. Run `{TRAIN} --data {self.name}`.")
-        return self.run_file(_pick(self.folder / "runs", self.runs(), run, "run"))
+        return self.runs.file(_pick(self.runs.folder, names, run, "run"))
 
     def save(self, dataset: Dataset) -> None:
         """Store the data set in place of any that is here, and make it the default."""

@@ -13,10 +13,9 @@ from vnfake.fakenewsnet.items import Dataset
 from vnfake.fakenewsnet.models.base import ENCODER, Runtime
 from vnfake.fakenewsnet.models.detector import Detector
 from vnfake.fakenewsnet.models.graph_model import GraphModel
-from vnfake.fakenewsnet.splits import split
-from vnfake.fakenewsnet.storage import DatasetStore, mark_latest
+from vnfake.fakenewsnet.splits import split_items
+from vnfake.fakenewsnet.storage import DatasetStore, mark_latest, safe_name
 from vnfake.store import Workspace
-from vnfake.training import figures
 from vnfake.training.metrics import Scores, score
 
 
@@ -64,12 +63,12 @@ def train(
     model = pretrained.name if pretrained else model or "gatv2"
     version, current = store.version(), feedback_store.load(store)
     dataset, groups = current.dataset, copy_groups(current.dataset.items)
-    sides = split(dataset, groups, seed, current.item_flags)
-    validation, test = dataset.subset(sides.validation), dataset.subset(sides.test)
-    held_out = np.isin(groups, groups[np.union1d(sides.validation, sides.test)])
+    split = split_items(dataset, groups, seed, current.item_flags)
+    validation, test = dataset.subset(split.validation), dataset.subset(split.test)
+    held_out = np.isin(groups, groups[np.union1d(split.validation, split.test)])
     assumed = current.assumed(~held_out)
-    training = replace(dataset, items=dataset.subset(sides.train).items + assumed)
-    weight = np.repeat([1, feedback_store.ASSUMED_WEIGHT], [len(sides.train), len(assumed)])
+    training = replace(dataset, items=dataset.subset(split.visible).items + assumed)
+    weight = np.repeat([1, feedback_store.ASSUMED_WEIGHT], [len(split.visible), len(assumed)])
     if pretrained and not training.sizes().any():
         raise VnfakeError(f"{dataset.name} has no shares, so it has no use for --init-from.")
 
@@ -87,18 +86,15 @@ def train(
         test=test.ids(),
         stories=sorted(stories),
     )
-    file = store.run_file(name or model)
+    file = store.runs.file(safe_name(name or model))
     with store.lock():
         runs.save(file, detector, record)
         mark_latest(file)
     history = detector.graph_.history_ if detector.graph_ else {}
-    curves = file.with_suffix(".png")
-    curves.unlink(missing_ok=True)
-    if history:
-        figures.save(figures.training_curves(history), curves)
+    curves = store.runs.save_curves(file.stem, history)
 
     log_odds = detector.log_odds(test)
-    leaked = np.isin(groups[sides.test], groups[sides.seen])
+    leaked = np.isin(groups[split.test], groups[np.union1d(split.visible, split.validation)])
     leaked |= [runs.story_hash(item) in stories for item in test.items]
     inherited = None
     if pretrained and detector.graph_:
@@ -109,7 +105,7 @@ def train(
         model=model if detector.graph_ else "text",
         seed=seed,
         device=runtime.device.type,
-        split="given" if sides.given else "random",
+        split="given" if split.given else "random",
         training_items=len(training.items),
         overlap=int(leaked.sum()),
         epochs=len(history.get("training loss", ())),

@@ -10,11 +10,11 @@ import numpy as np
 
 from vnfake.models.state import Arrays
 from vnfake.store.artefact import pack_strings, unpack_strings
+from vnfake.text.numbers import is_whole, parse_number
 
 MAX_CATEGORY_LENGTH = 100
 
 _NUMBER = re.compile(r"\s*(-?\d{1,15}(?:[.,]\d{1,20}){0,4})(?:\s+\D*)?")  # 54, 3.5, "54 like"
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:[.,]\d{3})+|-?\d+")  # 1.200, 1,200 and 1200
 
 
 def categories(row: dict[str, Any]) -> list[str]:
@@ -52,7 +52,7 @@ class NumericColumns:
             for name, value in row.items():
                 columns[name].append(_digits(value))
         names = sorted(name for name, cells in columns.items() if cells.count("") < len(cells) / 2)
-        whole = [all(map(_GROUPED.fullmatch, filter(None, columns[name]))) for name in names]
+        whole = [all(map(is_whole, filter(None, columns[name]))) for name in names]
         return cls(names, np.array(whole, bool))
 
     def values(self, rows: Sequence[dict[str, Any]]) -> np.ndarray:
@@ -83,7 +83,4 @@ def _digits(cell: Any) -> str:
 
 
 def _value(cell: Any, whole: bool) -> float:
-    """Outside a column of whole numbers, the last stop or comma is the decimal mark."""
-    *parts, last = re.split("[.,]", _digits(cell))
-    grouped = not parts or (whole and len(last) == 3)
-    return float("".join(parts) + ("" if grouped else ".") + last or "nan")
+    return parse_number(_digits(cell) or "nan", whole=whole)

@@ -11,6 +11,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import FeatureUnion, make_union
 from sklearn.svm import LinearSVC
 
+_TOKEN = r"\w+|^\W+$"  # a text with no word is one token, so that the vocabulary is never empty
+
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "naive-bayes": lambda: MultinomialNB(alpha=0.1),
     "logistic": lambda: LogisticRegression(C=10, class_weight="balanced", max_iter=1000),
@@ -31,7 +33,7 @@ def tfidf(*, characters: bool = False) -> FeatureUnion:
     FeatureUnion
         Not yet fitted. It uses no label, so it may be fitted on all the texts.
     """
-    words = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+", ngram_range=(1, 2))
+    words = TfidfVectorizer(sublinear_tf=True, token_pattern=_TOKEN, ngram_range=(1, 2))
     grams = TfidfVectorizer(sublinear_tf=True, analyzer="char", ngram_range=(1, 4), lowercase=False)
     return make_union(words, grams) if characters else make_union(words)
 
@@ -76,19 +78,3 @@ def fake_scores(classifier: Any, features: Any) -> np.ndarray:
     if hasattr(classifier, "predict_proba"):
         return classifier.predict_proba(features)[:, 1]
     return expit(classifier.decision_function(features))
-
-
-def classify(name: str, features: Any, y: np.ndarray) -> np.ndarray:
-    """Fit on the labelled rows, and score every row.
-
-    Parameters
-    ----------
-    name, features, y
-        As for ``fit_classifier``.
-
-    Returns
-    -------
-    ndarray of shape (n_rows,)
-        As from ``fake_scores``.
-    """
-    return fake_scores(fit_classifier(name, features, y), features)

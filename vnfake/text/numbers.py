@@ -13,6 +13,11 @@ def is_grouped(text: str) -> bool:
     return bool(_GROUPED.fullmatch(text))
 
 
+def is_whole(text: str) -> bool:
+    """Whether the text can be a whole number: ``1200``, ``1.200`` or ``1,200``."""
+    return text.removeprefix("-").isdecimal() or is_grouped(text)
+
+
 def is_ambiguous(text: str) -> bool:
     """Whether the text can be either a fraction or a count in thousands, as ``1.234``."""
     return bool(_AMBIGUOUS.fullmatch(text))

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc")
 CONFIDENCE = 0.95
+THRESHOLD = 0.5  # a higher p(fake) counts as calling an article fake
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Estimate:
 
 def score(y: np.ndarray, p_fake: np.ndarray) -> Scores:
     """Score ``p_fake`` against 0/1 labels, calling fake whatever is above one half."""
-    called = (p_fake > 0.5).astype(int)
+    called = (p_fake > THRESHOLD).astype(int)
     precision, recall, f1, _ = precision_recall_fscore_support(
         y, called, labels=[0, 1], average=None, zero_division=0
     )

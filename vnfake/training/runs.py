@@ -14,12 +14,12 @@ from vnfake.errors import VnfakeError
 from vnfake.models.registry import storable_class
 from vnfake.store import Workspace, artefact
 from vnfake.training.run_status import default_run, list_runs
+from vnfake.training.run_store import RunStore
 
 if TYPE_CHECKING:
     from vnfake.models.base import StorableModel
 
 REMEDY = "vnfake train"
-NAME = re.compile(r"\w[\w.-]{0,79}")
 ENCODER_NAME_LENGTH = 24
 
 log = logging.getLogger(__name__)
@@ -98,9 +98,8 @@ def default_name(
 
 
 def run_file(workspace: Workspace, name: str) -> Path:
-    if not NAME.fullmatch(name):
-        raise VnfakeError(f"{name!r} cannot name a run. Use letters, digits, '.', '-' and '_'.")
-    return workspace.runs_folder / f"{name}.npz"
+    """Where the workspace's run called ``name`` is, or would be, stored."""
+    return RunStore(workspace.runs_folder).file(name)
 
 
 def load_run(workspace: Workspace, name: str | None = None) -> Run:

@@ -9,7 +9,7 @@ give the same split, in whatever order they were imported.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from vnfake.errors import VnfakeError
 from vnfake.store import LABELS, Article
 
 TEST_SHARE = 0.3
+VALIDATION_SHARE = 0.15  # of the labels outside the test set, for a model that validates
 MAX_LABELED = 0.7
 UNLABELLED = -1
 DOMINANT_SHARE = 0.1  # of its class, above which a group of near-copies counts as one article
@@ -25,12 +26,13 @@ DOMINANT_SHARE = 0.1  # of its class, above which a group of near-copies counts 
 @dataclass(frozen=True)
 class Split:
     """Row numbers. Of the test articles, ``given`` counts those that the data itself set aside,
-    and ``overlap`` those with a near-copy among the visible ones."""
+    and ``overlap`` those with a near-copy among the visible or ``validation`` ones."""
 
     visible: np.ndarray
     test: np.ndarray
     overlap: int = 0
     given: int = 0
+    validation: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 def classes(articles: Sequence[Article], *, assumed: bool = False) -> np.ndarray:
@@ -80,32 +82,20 @@ def draw(
     return rows[np.isin(groups[rows], chosen)]
 
 
+def hold_out(
+    rows: np.ndarray, y: np.ndarray, groups: np.ndarray, share: float, seed: int
+) -> np.ndarray:
+    """Whole groups that make up ``share`` of each class among ``rows``."""
+    among = np.full(len(y), UNLABELLED)
+    among[rows] = y[rows]
+    return draw(rows, among, groups, share, seed)
+
+
 def _class_sizes(rows: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Groups x classes: how many of ``rows`` each group has of each class."""
     sizes = np.zeros((groups.max(initial=-1) + 1, len(LABELS)), np.int64)
     np.add.at(sizes, (groups[rows], y[rows]), 1)
     return sizes
-
-
-# Being replaced by ``draw``: move the last callers of these two over, and delete them.
-def take(
-    rows: np.ndarray, y: np.ndarray, groups: np.ndarray, wanted: np.ndarray, seed: int
-) -> np.ndarray:
-    """Whole groups of ``rows`` in seeded order, up to ``wanted[c]`` articles of each class c."""
-    _, member = np.unique(groups[rows], return_inverse=True)
-    sizes = np.zeros((member.max(initial=-1) + 1, 2), np.int64)
-    np.add.at(sizes, (member, y[rows]), 1)
-    left, chosen = wanted.tolist(), np.zeros(len(sizes), bool)
-    for group in np.random.default_rng(seed).permutation(len(sizes)):
-        real, fake = sizes[group]
-        if real <= left[0] and fake <= left[1]:
-            left, chosen[group] = [left[0] - real, left[1] - fake], True
-    return rows[chosen[member]]
-
-
-def quota(y: np.ndarray, share: float) -> np.ndarray:
-    """How many checked articles of each class make up ``share`` of them; one at least."""
-    return np.maximum(np.round(np.bincount(y[y >= 0], minlength=2) * share), 1).astype(np.int64)
 
 
 def random_split(y: np.ndarray, groups: np.ndarray, labeled: float, seed: int) -> Split:
@@ -121,16 +111,48 @@ def given_split(
     Labels that came later, outside that split, give the usual 30% more.
     """
     sides = np.array([article.split or "" for article in articles])
+    if not (whole := _given_sides(sides, y, groups, seed)):
+        return None
+    visible = draw(whole.visible, y, groups, labeled, seed + 1)
+    return replace(whole, visible=visible, overlap=_overlap(whole.test, visible, groups))
+
+
+def validated_split(
+    sides: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int, pinned: np.ndarray
+) -> Split:
+    """Every label goes to one of three sides: visible, validation or test.
+
+    ``sides`` holds the data's own side for each row, or ``""``. What it does not give is drawn.
+    The rows marked ``pinned`` are always visible, and their near-copies are never held out.
+    """
+    free = np.where(np.isin(groups, groups[pinned]), UNLABELLED, y)
+    validates = (sides == "validation") & (free >= 0)
+    if not (whole := _given_sides(sides, free, groups, seed)):
+        pool = np.flatnonzero((free >= 0) & ~np.isin(groups, groups[validates]))
+        test = draw(pool, y, groups, TEST_SHARE, seed)
+        whole = Split(np.setdiff1d(np.flatnonzero(free >= 0), test), test)
+    validation = np.flatnonzero(validates)
+    if not len(validation):
+        validation = hold_out(whole.visible, y, groups, VALIDATION_SHARE, seed + 1)
+    fixed = np.flatnonzero((y != free) & (pinned | (sides != "test")))
+    visible = np.union1d(np.setdiff1d(whole.visible, validation), fixed)
+    overlap = _overlap(whole.test, whole.visible, groups)
+    return Split(visible, whole.test, overlap, whole.given, validation)
+
+
+def _given_sides(sides: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int) -> Split | None:
+    """The data's own test side with 30% of any later labels, and all the others as visible."""
     own = np.flatnonzero((sides == "test") & (y >= 0))
     if not len(own) or len(own) == np.sum(y >= 0):
         return None
     later = (y >= 0) & ~np.isin(groups, groups[sides != ""]) & np.any(sides == "train")
-    drawn = draw(np.flatnonzero(later), np.where(later, y, UNLABELLED), groups, TEST_SHARE, seed)
-    test = np.union1d(own, drawn)
+    test = np.union1d(own, hold_out(np.flatnonzero(later), y, groups, TEST_SHARE, seed))
     copies = (sides == "") & np.isin(groups, groups[test])
-    rest = np.setdiff1d(np.flatnonzero((y >= 0) & ~copies), test)
-    visible = draw(rest, y, groups, labeled, seed + 1)
-    return Split(visible, test, int(np.isin(groups[test], groups[visible]).sum()), len(own))
+    return Split(np.setdiff1d(np.flatnonzero((y >= 0) & ~copies), test), test, given=len(own))
+
+
+def _overlap(test: np.ndarray, seen: np.ndarray, groups: np.ndarray) -> int:
+    return int(np.isin(groups[test], groups[seen]).sum())
 
 
 def time_split(

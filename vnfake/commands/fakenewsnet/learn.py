@@ -1,24 +1,15 @@
 """``vnfake fakenewsnet train``, ``compare`` and ``drift``."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from vnfake.commands.fakenewsnet.options import data_option, encoder_option
 from vnfake.commands.options import device_option, seed_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
+from vnfake.fakenewsnet.registry import MODELS
 from vnfake.store import Workspace
-
-if TYPE_CHECKING:
-    from vnfake.training.metrics import Estimate
-
-ROWS = (
-    *("naive-bayes", "svm", "logistic", "distilbert", "text"),
-    *("paper", "gcn", "sage", "gatv2", "gatv2+text", "date", "size"),
-)
 
 _COLUMNS = {"accuracy": "Accuracy", "f1": "Fake F1", "macro_f1": "Macro F1", "auc": "AUC"}
 _SEEDS = click.IntRange(1, 100)
@@ -77,7 +68,7 @@ def train(workspace: Workspace, as_json: bool, **options: Any) -> None:
 @click.option(
     "--model",
     "models",
-    type=click.Choice(ROWS),
+    type=click.Choice(MODELS),
     multiple=True,
     help="A row; may be repeated.  [default: all that the data allows]",
 )
@@ -94,26 +85,15 @@ def compare(workspace: Workspace, as_json: bool, **options: Any) -> None:
       vnfake fakenewsnet compare --seeds 3
       vnfake fakenewsnet compare --model svm --model gatv2 --model date
     """
-    from vnfake.fakenewsnet.compare import compare
+    from vnfake.fakenewsnet.compare import compare, score_table
 
     done = compare(workspace, **options)
     if as_json:
         echo_json(done)
         return
-    echo(
-        f"{done.dataset}: {done.training_items:,} training and {done.test_items:,} test items "
-        f"({done.split} split). Mean of {count(done.seeds, 'seed')}, with its 95% interval."
-    )
-    dated = done.rows[0].against_date is not None
-    rows = [
-        [
-            row.title,
-            *(_mean(row.scores.get(m)) for m in _COLUMNS),
-            *[_mean(row.against_date)] * dated,
-        ]
-        for row in done.rows
-    ]
-    echo_table(["Model", *_COLUMNS.values(), *["Accuracy where date errs"] * dated], rows)
+    table = score_table(done)
+    echo_table(table.header, table.rows)
+    echo(f"\n{table.caption}")
     _echo_overlap(done.overlap)
     if done.left_out:
         echo(f"Left out of every row, for lack of shares or words: {count(done.left_out, 'item')}.")
@@ -145,7 +125,6 @@ def drift(workspace: Workspace, out: Path | None, as_json: bool, **options: Any)
     """
     if out and out.suffix not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("It must end in .png, .svg or .pdf.", param_hint="--out")
-    from vnfake.fakenewsnet.baselines import TITLES
     from vnfake.fakenewsnet.drift import drift
 
     done = drift(workspace, out=out, **options)
@@ -156,7 +135,10 @@ def drift(workspace: Workspace, out: Path | None, as_json: bool, **options: Any)
         echo(f"Trained up to {cut.until}: {cut.training_fake:,} fake, {cut.training_real:,} real.")
         counts = ["Test items, fake / real", *(f"{p.fake:,} / {p.real:,}" for p in cut.periods)]
         rows = [
-            [TITLES[name], *(f"{p.f1[name]:.2f} / {p.macro_f1[name]:.2f}" for p in cut.periods)]
+            [
+                MODELS[name].title,
+                *(f"{p.f1[name]:.2f} / {p.macro_f1[name]:.2f}" for p in cut.periods),
+            ]
             for name in cut.periods[0].f1
         ]
         echo_table(["Fake F1 / macro F1", *(p.name for p in cut.periods)], [counts, *rows])
@@ -168,13 +150,6 @@ def drift(workspace: Workspace, out: Path | None, as_json: bool, **options: Any)
 
 def _number(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
-
-
-def _mean(value: Estimate | None) -> str:
-    if value is None:
-        return "-"
-    half = 0 if value.high is None else round(value.high - value.mean, 3)
-    return f"{value.mean:.3f}" + (f" ±{half:.3f}" if half else "")
 
 
 def _echo_overlap(overlap: int) -> None:
