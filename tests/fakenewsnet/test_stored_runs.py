@@ -27,6 +27,7 @@ def answers(tmp_path):
 def test_a_stored_run_gives_the_same_scores_and_attention(answers, fnn, workspace, model):
     store, then = DatasetStore.find(workspace), answers[model]
     detector, _ = runs.load(store.find_run(model), Runtime())
+    assert detector.graph_.features_.phobert_newlines  # as 0.1.0 encoded profile text
     for part, log_odds in detector.log_odds(store.load())._asdict().items():
         np.testing.assert_allclose(log_odds, then["log_odds"][part], atol=1e-4, err_msg=part)
 

@@ -113,6 +113,7 @@ def test_named_columns_and_metadata(cli, write, stored):
             )
         ],
         *[(text, None) for text in ("2021", "March 2021", "31/02/2021", "hôm qua", "7", "9" * 30)],
+        *[(phone, None) for phone in ("0912345678", "0903121212", "0912 345 678", "091203041530")],
     ],
 )
 def test_dates(text, iso):

@@ -51,6 +51,7 @@ def test_a_column_is_known_by_its_name(names, kind):
         (RNG.integers(10**15, 10**16, N).tolist(), "ids"),
         ([f"post-{n:x}" for n in range(N)], "ids"),
         ([1584426000 + 86400 * (n % 5) for n in range(N)], "dates"),
+        ([f"09{n:08}" for n in RNG.integers(10**8, size=N)], "ids"),  # phones are no Unix times
         ([1584426000000.0] * 5, "dates"),
         (["2020-03-17", "17/3/2020 10:00", "03/2020", 2019, 43900], "dates"),
         (["vnexpress.net", "https://tin.example/a"] * 9, "sources"),

@@ -119,6 +119,6 @@ class Benchmark:
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        if not self._runtime.encoder:
+        if not (encode := self._runtime.text_encoder(self._runtime.encoder)):
             raise VnfakeError("The DistilBERT row needs an encoder. Drop --encoder none.")
-        return self._runtime.encode(self._headlines, self._runtime.encoder)
+        return encode(self._headlines)

@@ -10,7 +10,7 @@ from dateutil import parser
 VIETNAM = timezone(timedelta(hours=7))
 MAX_LENGTH = 80  # of a text that is nothing but a date
 
-_UNIX = re.compile(r"(?:\d{9,10}|(?P<milliseconds>\d{12,13}))(?:[.,]\d+)?")
+_UNIX = re.compile(r"(?!0)(?:\d{9,10}|(?P<milliseconds>\d{12,13}))(?:[.,]\d+)?")
 _NUMERIC = re.compile(  # 4/3/2021, 4.3.21 and 4 tháng 3 năm 2021, but no part of 2021-03-04
     r"(?<!\d)(?<!\d[:./])(?<!\d{4}-)(?P<first>\d\d?)(?:(?P<mark>[/.-])| tháng )(?P<second>\d\d?)"
     r"(?:(?P=mark)|,? năm |, )(?P<year>\d{4}(?!\d)|\d\d(?![\d:]))",
@@ -18,6 +18,7 @@ _NUMERIC = re.compile(  # 4/3/2021, 4.3.21 and 4 tháng 3 năm 2021, but no part
 )
 _CLOCK = re.compile(r"\b(\d\d?)[:h](\d\d)(?::(\d\d))?(?: ?([AP]M|SA|CH|[ap]m|sa|ch)\b)?")
 _ZONE = re.compile(r"(?:GMT|UTC) ?([+-]\d\d?)?")
+_PHONE = re.compile(r"0\d{9,}")  # dateutil would cut it into pairs of digits
 _YEAR = re.compile(r"\d{4}")
 _DAY_COUNT = re.compile(r"[2-7]\d{4}(?:\.\d+)?")  # as a spreadsheet stores 1954 to 2119
 _DAY_ZERO = datetime(1899, 12, 30)
@@ -87,7 +88,7 @@ def _parse(text: str, month_first: bool) -> date:
         return datetime.fromtimestamp(seconds, VIETNAM)
     if match := _NUMERIC.search(text):
         return _numeric(match, month_first)
-    if len(text) > MAX_LENGTH or not _YEAR.search(text):
+    if len(text) > MAX_LENGTH or not _YEAR.search(text) or _PHONE.fullmatch(text):
         raise ValueError(text)
     with suppress(ValueError):
         return date.fromisoformat(text)

@@ -1,7 +1,7 @@
 """What the models of news items have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,8 @@ from vnfake.store import Workspace
 ENCODER = "distilbert/distilbert-base-uncased"
 CPU = torch.device("cpu")
 
+Encode = Callable[[Sequence[str]], np.ndarray]  # from texts to vectors of shape (texts, dimensions)
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -32,9 +34,12 @@ class Runtime:
         """Use the workspace's cache, so that each text is encoded once."""
         return cls(pick_device(device), encoder, workspace.cache_file)
 
-    def encode(self, texts: Sequence[str], encoder: str) -> np.ndarray:
-        """The texts' vectors, of shape (texts, dimensions)."""
-        return encode(texts, encoder, self.cache_file, self.device.type)
+    def text_encoder(self, name: str | None, phobert_newlines: bool = False) -> Encode | None:
+        """The encoder called ``name``, if there is one. See ``models.encoder.encode``."""
+        if not name:
+            return None
+        file, device = self.cache_file, self.device.type
+        return lambda texts: encode(texts, name, file, device, phobert_newlines=phobert_newlines)
 
 
 class ItemClassifier(ABC):

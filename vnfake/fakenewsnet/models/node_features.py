@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 from vnfake.fakenewsnet.items import Dataset, Item
 from vnfake.fakenewsnet.models import spread
-from vnfake.fakenewsnet.models.base import Runtime
+from vnfake.fakenewsnet.models.base import Encode, Runtime
 
 BIO_COMPONENTS = 16
 
@@ -88,12 +88,14 @@ class NodeFeatures:
     bio_axes: np.ndarray  # (the encoder's dimensions + a constant, principal components)
     shares: Scaler
     roots: Scaler
+    phobert_newlines: bool = False  # true for a run of 0.1.0; see ``models.encoder.encode``
 
     @classmethod
     def fit(cls, training: Dataset, as_published: bool, runtime: Runtime) -> Self:
         """Learn the scales, and the main directions of profile text, from the training items."""
         items, width = training.items, len(training.columns)
-        axes = _bio_axes(items, runtime)
+        encode = runtime.text_encoder(runtime.encoder)
+        axes = _bio_axes(items, encode)
         encoder = runtime.encoder if axes.size else None
         missing = [_missing(item) for item in items]
         needs = [
@@ -101,7 +103,7 @@ class NodeFeatures:
             for need in ("times", "profiles")
             if np.mean([need not in lacking for lacking in missing]) >= _NEARLY_ALL
         ]
-        of_shares = _unscaled(items, as_published, encoder, axes, runtime)
+        of_shares = _unscaled(items, as_published, encode if encoder else None, axes)
         given = [item.root_profile for item in items if item.root_profile]
         of_roots = np.array(given or [(np.nan,) * width], np.float32)
         shares, roots = (
@@ -126,7 +128,8 @@ class NodeFeatures:
     def transform(self, dataset: Dataset, runtime: Runtime) -> list[Data]:
         """A tree for each item, with ``x`` of shape (1 + shares, names). Each needs a share."""
         items = dataset.with_columns(self.columns).items
-        unscaled = _unscaled(items, self.as_published, self.encoder, self.bio_axes, runtime)
+        encode = runtime.text_encoder(self.encoder, self.phobert_newlines)
+        unscaled = _unscaled(items, self.as_published, encode, self.bio_axes)
         bins = [_bins(unscaled[:, _spread_column(name)]) for name in self._binned]
         scaled = self.shares.transform(unscaled)[:, self._kept]
         shares = np.hstack([scaled, *bins], dtype=np.float32)
@@ -154,6 +157,7 @@ class NodeFeatures:
             "plain": self.as_published,
             "encoder": self.encoder,
             "needs": self.needs,
+            "phobert_newlines": self.phobert_newlines,
         }
         arrays = {f"shares.{part}": value for part, value in asdict(self.shares).items()}
         arrays |= {f"roots.{part}": value for part, value in asdict(self.roots).items()}
@@ -165,7 +169,9 @@ class NodeFeatures:
         shares = Scaler(*(arrays[f"shares.{part.name}"] for part in fields(Scaler)))
         roots = Scaler(*(arrays[f"roots.{part.name}"] for part in fields(Scaler)))
         settings = header["columns"], header["plain"], header["encoder"], header["needs"]
-        return cls(*settings, arrays["bio_axes"], shares, roots)
+        return cls(
+            *settings, arrays["bio_axes"], shares, roots, header.get("phobert_newlines", True)
+        )
 
     @property
     def _kept(self) -> np.ndarray:
@@ -205,18 +211,18 @@ def _missing(item: Item) -> list[str]:
     return [name for name, given in values.items() if np.isnan(given).all()]
 
 
-def _bio_axes(items: list[Item], runtime: Runtime) -> np.ndarray:
+def _bio_axes(items: list[Item], encode: Encode | None) -> np.ndarray:
     """The principal components of the profile texts' vectors; the last row is the offset."""
     bios = sorted({bio for item in items for bio in item.shares.bios} - {""})
-    if not runtime.encoder or len(bios) < 2:
+    if not encode or len(bios) < 2:
         return np.empty((0, 0), np.float32)
-    vectors = runtime.encode(bios, runtime.encoder)
+    vectors = encode(bios)
     pca = PCA(min(BIO_COMPONENTS, len(bios) - 1, vectors.shape[1]), random_state=0).fit(vectors)
     return np.vstack([pca.components_.T, -pca.mean_ @ pca.components_.T])
 
 
 def _unscaled(
-    items: list[Item], as_published: bool, encoder: str | None, axes: np.ndarray, runtime: Runtime
+    items: list[Item], as_published: bool, encode: Encode | None, axes: np.ndarray
 ) -> np.ndarray:
     """A row for every share: its profile, its profile text and how it spread."""
     profile = np.concatenate([item.shares.profile for item in items])
@@ -224,8 +230,8 @@ def _unscaled(
     bios = [bio for item in items for bio in item.shares.bios]
     distinct = sorted({"", *bios})
     projected = np.full((len(distinct), axes.shape[1]), np.nan, np.float32)
-    if encoder and distinct[1:]:
-        projected[1:] = runtime.encode(distinct[1:], encoder) @ axes[:-1] + axes[-1]
+    if encode and distinct[1:]:
+        projected[1:] = encode(distinct[1:]) @ axes[:-1] + axes[-1]
     row = {bio: n for n, bio in enumerate(distinct)}
     of_bios = projected[[row[bio] for bio in bios]]
     return np.hstack([profile, of_bios, timing[:, : len(_spread_names(as_published))]])
