@@ -103,6 +103,14 @@ def test_an_export_names_no_account_and_no_contact(morph, fnn, cli, workspace, t
     assert post.shares.users[post.shares.ids.index(reshare.parent)] == article.shares.users[0]
 
 
+def test_an_id_made_from_the_words_cannot_confirm_a_masked_number(morph, fnn, read, tmp_path):
+    path = made_up.table(tmp_path / "t.csv", [{"title": "Call 0912 345 678"}, {"title": "Bridge"}])
+    ids = {item.title: item.id for item in read(path)[0].items}
+    fnn("import", path)
+    graph = Path(fnn("export", tmp_path / "graph.nt")["file"]).read_text()
+    assert (ids["Bridge"] in graph, ids["Call 0912 345 678"] in graph) == (True, False)
+
+
 @pytest.mark.parametrize("layout", ["table", "collector", "graph without terms"])
 def test_restricted_texts_are_withheld_even_after_a_round_trip(morph, fnn, tmp_path, layout):
     row = {"title": "Bridge", "text": "It opens today.", "news_url": "https://paper.example/b"}

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
+from vnfake.fakenewsnet.readers.assembly import CONTENT_ID
 from vnfake.store.pseudonyms import Pseudonyms
 from vnfake.text.accounts import PLATFORM, is_host, is_social, points_to_account
 from vnfake.text.contacts import mask_contacts
@@ -42,7 +43,18 @@ class Redactor:
             items = [self._without_accounts(item, counts) for item in items]
         if not self.keep_contacts:
             items = [_without_contacts(item, counts) for item in items]
+        pairs = zip(dataset.items, items, strict=True)
+        items = [self._with_safe_id(before, after, counts) for before, after in pairs]
         return replace(dataset, items=items), Redactions(**counts)
+
+    def _with_safe_id(self, before: Item, after: Item, counts: Counter[str]) -> Item:
+        """An id may name an account. One that is a hash would confirm a guess at what is hidden."""
+        is_changed = (before.title, before.text, before.url) != (after.title, after.text, after.url)
+        names_account = points_to_account(before.id) and not self.keep_names
+        if not names_account and not (is_changed and CONTENT_ID.search(before.id)):
+            return after
+        counts["ids_renamed"] += 1
+        return replace(after, id=self.pseudonyms.of(before.id, "news"))
 
     def _without_accounts(self, item: Item, counts: Counter[str]) -> Item:
         if _source_is_account(item):
@@ -51,9 +63,6 @@ class Redactor:
         if points_to_account(item.url):
             counts["addresses_left_out"] += 1
             item = replace(item, url="")
-        if points_to_account(item.id):
-            counts["ids_renamed"] += 1
-            item = replace(item, id=self.pseudonyms.of(item.id, "news"))
         return replace(item, shares=self._anonymous_shares(item.shares, counts))
 
     def _anonymous_shares(self, shares: Cascade, counts: Counter[str]) -> Cascade:

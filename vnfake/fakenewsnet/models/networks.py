@@ -4,8 +4,10 @@ In a tree, node 0 is the news, and every link is an edge in both directions.
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import torch
 from torch import nn
@@ -91,18 +93,16 @@ def attention_received(network: Network, batch: Batch) -> torch.Tensor:
 
     The network's layers must be ``GATv2Conv``. The result has shape (nodes,).
     """
-    calls: list[tuple[nn.Module, tuple]] = []
-    hooks = [
-        layer.register_forward_pre_hook(lambda layer, inputs: calls.append((layer, inputs)))
-        for layer in network.layers
-    ]
-    network(batch)
-    for hook in hooks:
-        hook.remove()
     total = batch.x.new_zeros(batch.num_nodes)
-    for layer, inputs in calls:
-        _, ((source, target), weights) = layer(*inputs, return_attention_weights=True)
+
+    def add_weights(layer: nn.Module, inputs: tuple, weights: torch.Tensor) -> None:
+        source, target = inputs[0]  # the layer's edges, with the self-loops that it added
         total.index_add_(0, source, weights.mean(dim=1) * (source != target))
+
+    with ExitStack() as hooks:
+        for layer in cast(list[GATv2Conv], network.layers):
+            hooks.enter_context(layer.register_edge_update_forward_hook(add_weights))
+        network(batch)
     return total
 
 

@@ -13,6 +13,8 @@ from vnfake.fakenewsnet.items import Dataset, Item, Share
 from vnfake.fakenewsnet.trees import build_cascade, new_shares
 from vnfake.store import ImportReport, Terms, outlet
 
+CONTENT_ID = re.compile(r"(?:^|-)[0-9a-f]{12}$")  # an id that ends in a ``content_id``
+
 _ARCHIVED = re.compile(r"^(?:https?://)?web\.archive\.org/web/\w+/")
 
 
