@@ -71,7 +71,8 @@ def test_an_export_names_no_account_and_no_contact(morph, fnn, cli, workspace, t
     post = {"id": "100012345678901_2345678901", "url": "https://facebook.com/lan.tran/posts/1"}
     news = [
         post | {"title": "Call 0912 345 678", "text": "Or lan@mail.example", "source": "Lan Tran"},
-        {"id": "b", "title": "A bridge", "url": "https://paper.example/b", "source": "The Paper"},
+        {"id": "b", "title": "A bridge", "url": "https://paper.example/b", "source": "hoa77.vu.my"},
+        {"id": "0987654321", "title": "Win", "url": "https://win.example/?tel=0987654321"},
     ]
     shares = [
         {"news_id": post["id"], "share_id": "97266601", "user": "minh88", "bio": "I fish"},
@@ -81,24 +82,24 @@ def test_an_export_names_no_account_and_no_contact(morph, fnn, cli, workspace, t
     fnn("import", made_up.tables(tmp_path / "posts", news, shares))
     done = fnn("export", tmp_path / "one.nt")
     graph = Path(done["file"]).read_text().lower()
-    for secret in ("lan", "0912", "minh88", "hoa77", "fish", "972666", "100012345678901"):
+    for secret in ("lan", "0912", "minh88", "hoa77", "fish", "972666", "100012345678901", "09876"):
         assert secret not in graph
     assert done["redactions"] == {
         "users_renamed": 2,
-        "ids_renamed": 4,
+        "ids_renamed": 5,
         "profile_texts_left_out": 1,
-        "addresses_left_out": 2,
-        "contacts_masked": 2,
+        "addresses_left_out": 3,
+        "contacts_masked": 3,
         "texts_withheld": 0,
     }
     printed = cli("fakenewsnet", "export", tmp_path / "two.nt").stdout
-    assert "masked: 2 (--keep-contacts" in printed
+    assert "masked: 3 (--keep-contacts" in printed
     assert (tmp_path / "two.nt").read_bytes() == (tmp_path / "one.nt").read_bytes()
 
     fnn("import", done["file"])
-    article, post = DatasetStore.find(workspace).load().items
+    article, post, _ = sorted(DatasetStore.find(workspace).load().items, key=lambda i: i.title)
     assert (post.title, post.text) == ("Call [phone]", "Or [email]")
-    assert (article.url, article.source) == ("https://paper.example/b", "the paper")
+    assert (article.url, article.source) == ("https://paper.example/b", "paper.example")
     (reshare,) = [share for share in post.shares.records() if share.parent]
     assert post.shares.users[post.shares.ids.index(reshare.parent)] == article.shares.users[0]
 

@@ -2,12 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
-from vnfake.fakenewsnet.readers.assembly import CONTENT_ID
+from vnfake.fakenewsnet.readers.assembly import CONTENT_ID, source_of
 from vnfake.store.pseudonyms import Pseudonyms
-from vnfake.text.accounts import PLATFORM, is_host, is_social, points_to_account
-from vnfake.text.contacts import mask_contacts
+from vnfake.text.accounts import is_host, points_to_account
+from vnfake.text.contacts import holds_contact, mask_contacts
+
+# Any other ending may be a Vietnamese name's, as in nguyen.ha.my.
+_SITE_ENDINGS = (".vn", ".com", ".net", ".org", ".info", ".edu", ".gov", ".news", ".example")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +52,18 @@ class Redactor:
         return replace(dataset, items=items), Redactions(**counts)
 
     def _with_safe_id(self, before: Item, after: Item, counts: Counter[str]) -> Item:
-        """An id may name an account. One that is a hash would confirm a guess at what is hidden."""
+        """An id may be an account or a contact, or a hash that confirms a guess at hidden words."""
         is_changed = (before.title, before.text, before.url) != (after.title, after.text, after.url)
         names_account = points_to_account(before.id) and not self.keep_names
-        if not names_account and not (is_changed and CONTENT_ID.search(before.id)):
+        is_hash = bool(CONTENT_ID.search(before.id))
+        is_contact = not is_hash and not self.keep_contacts and holds_contact(before.id)
+        if not (names_account or is_contact or (is_hash and is_changed)):
             return after
         counts["ids_renamed"] += 1
         return replace(after, id=self.pseudonyms.of(before.id, "news"))
 
     def _without_accounts(self, item: Item, counts: Counter[str]) -> Item:
-        if _source_is_account(item):
+        if item.source and not _is_site(item):
             counts["addresses_left_out"] += 1
             item = replace(item, source="")
         if points_to_account(item.url):
@@ -77,14 +83,10 @@ class Redactor:
         )
 
 
-def _source_is_account(item: Item) -> bool:
-    """Whether the source is the name of a post's page or author, and not of an outlet."""
+def _is_site(item: Item) -> bool:
+    """Whether the source is a site. Any other name may be a page's, a group's or a person's."""
     source = item.source
-    if not source or is_host(source):
-        return False
-    on_platform = is_social(f"{item.url} {source}") or bool(PLATFORM.search(source))
-    is_bare_post = not item.title and not item.url
-    return on_platform or is_bare_post or source.startswith("@")
+    return is_host(source) and (source.endswith(_SITE_ENDINGS) or source == source_of(item.url))
 
 
 def _without_contacts(item: Item, counts: Counter[str]) -> Item:
@@ -93,5 +95,8 @@ def _without_contacts(item: Item, counts: Counter[str]) -> Item:
         counts["contacts_masked"] += found
         return text
 
+    if holds_contact(unquote(item.url)):
+        counts["contacts_masked"] += 1
+        item = replace(item, url="")
     shares = replace(item.shares, bios=[bio and masked(bio) for bio in item.shares.bios])
     return replace(item, title=masked(item.title), text=masked(item.text), shares=shares)

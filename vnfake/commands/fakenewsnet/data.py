@@ -20,7 +20,11 @@ _REDACTIONS = (
     ("users_renamed", "User names replaced by pseudonyms", "--keep-names"),
     ("ids_renamed", "Ids of shares and posts replaced by pseudonyms", "--keep-names"),
     ("profile_texts_left_out", "Profile texts left out", "--keep-names"),
-    ("addresses_left_out", "Addresses and names of social pages left out", "--keep-names"),
+    (
+        "addresses_left_out",
+        "Social addresses, and sources that are no site, left out",
+        "--keep-names",
+    ),
     ("contacts_masked", "Phone numbers and e-mail addresses masked", "--keep-contacts"),
     ("texts_withheld", "Texts withheld", "--with-text"),
 )
