@@ -7,7 +7,7 @@
     python benchmarks/fakenewsnet.py feedback
     python benchmarks/fakenewsnet.py drift
 
-`--dir` keeps the workspace between calls, and with it the DistilBERT vectors.
+Each call builds its workspace afresh. `--cache FILE` keeps the DistilBERT vectors between calls.
 """
 
 import argparse
@@ -126,16 +126,20 @@ def main() -> None:
     parser.add_argument("part", choices=[*own, "compare", "drift"])
     parser.add_argument("--data", choices=SETS, default="gossipcop")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--dir", type=Path)
+    parser.add_argument("--cache", type=Path)
     given, rest = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace(given.dir or Path(folder))
+        workspace = Workspace(Path(folder))
+        if given.cache and given.cache.exists():
+            shutil.copy(given.cache, workspace.cache_file)
         if given.part in own:
             own[given.part](workspace, given.seeds)
             return
         words = [given.part, "--data", stored(workspace, given.data).name, f"--seeds={given.seeds}"]
         command = [sys.executable, "-m", "vnfake", "--dir", str(workspace.path), "fakenewsnet"]
         subprocess.run([*command, *words, *rest], check=True)
+        if given.cache and workspace.cache_file.exists():
+            shutil.copy(workspace.cache_file, given.cache)
 
 
 if __name__ == "__main__":
