@@ -26,6 +26,7 @@ from vnfake.inference.verdict import Prediction
 from vnfake.ingest.sources import ImportOptions, import_sources, remove_imports
 from vnfake.labelling import record, suggest, undo
 from vnfake.labelling.forms import write_ranking
+from vnfake.lookup.search import LookupResult, lookup
 from vnfake.release.export import export
 from vnfake.release.saved_model import save_model
 from vnfake.status import status
@@ -39,6 +40,7 @@ __all__ = [
     "FakeNewsClassifier",
     "Graph",
     "ImportOptions",
+    "LookupResult",
     "Plan",
     "Prediction",
     "VnfakeError",
@@ -51,6 +53,7 @@ __all__ = [
     "import_sources",
     "load_graph",
     "load_model",
+    "lookup",
     "read_inputs",
     "record",
     "remove_imports",

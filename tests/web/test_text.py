@@ -1,52 +1,21 @@
-"""Search, highlights and wording, with no server."""
+"""Highlights and wording, with no server."""
 
-import unicodedata
 from typing import get_args
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from vnfake.inference.verdict import REASONS, Phrase
 from vnfake.labelling.queue import Reason
 from vnfake.models.views import KINDS
-from vnfake.store import Article
 from vnfake.store.article import Standing
 from vnfake.text.normalize import normalize
 from vnfake.web import highlight
 from vnfake.web.language import Language
-from vnfake.web.search import SearchIndex
-
-INDEX = SearchIndex(
-    [
-        Article(id="paper", text="Tờ báo viết về Hoà Bình, và về nẵng, đà."),
-        Article(id="storm", text="Cơn bão vào Đà_Nẵng trong đêm qua rồi tan.", segmented=True),
-        Article(id="title", title="Bão tan", text="Trời đã yên trở lại trên biển."),
-    ]
-)
-
-
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        ("bão", ["title", "storm"]),
-        ("BÁO", ["paper"]),
-        (unicodedata.normalize("NFD", "báo"), ["paper"]),
-        ("hòa bình", ["paper"]),
-        ("da nang", ["storm", "paper"]),
-        ("bao dem", ["storm"]),
-        ('"bão*" (đêm:', ["storm"]),
-        ("bão OR báo", []),
-        ("?!", []),
-    ],
-)
-def test_search(query, expected):
-    assert INDEX.find(query) == expected
 
 
 @given(st.text(), st.text())
 def test_no_query_fails_and_marking_loses_no_text(text, query):
-    assert set(INDEX.find(query)) <= {"paper", "storm", "title"}
     assert len(highlight.excerpt(text, query)) <= highlight.EXCERPT_LENGTH + 2
     for pieces in (highlight.terms_in(text, query), highlight.phrases_in(text, [Phrase(query, 1)])):
         assert "".join(piece for piece, _ in pieces) == normalize(text)

@@ -24,6 +24,7 @@ from vnfake.commands.export import export
 from vnfake.commands.fakenewsnet import fakenewsnet
 from vnfake.commands.import_ import import_
 from vnfake.commands.label import label
+from vnfake.commands.lookup import lookup
 from vnfake.commands.options import InWorkingOrder
 from vnfake.commands.predict import predict
 from vnfake.commands.save_model import save_model
@@ -121,6 +122,7 @@ for _command in (
     crawl,
     import_,
     status,
+    lookup,
     audit,
     build_graph,
     train,

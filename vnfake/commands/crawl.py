@@ -149,6 +149,8 @@ def _echo_report(result: "CrawlReport", as_json: bool) -> list[str]:
         return result.errors
     for site in result.sites:
         echo(f"{site.site}: {count(site.new, 'new article')}, {site.known:,} already here")
+        if site.debunks:
+            echo(f"  {count(site.debunks, 'fact-check')}: looked up, and never trained on")
         if site.assumed:
             echo(f"  labelled {site.assumed:,}: assumed from the outlet, not checked")
         if site.merged:

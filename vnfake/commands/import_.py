@@ -38,6 +38,9 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     type=click.Choice(["real"]),
     help="Give unlabelled articles an assumed label: trained on, never tested on.",
 )
+@click.option(
+    "--debunks", is_flag=True, help="The articles are fact-checks: looked up, never trained on."
+)
 @click.option("--segmented", is_flag=True, help="The text is already word-segmented (học_sinh).")
 @_column_options
 @click.option("--month-first", is_flag=True, help="Read 03/04/2024 as 4 March.")
@@ -79,10 +82,15 @@ def import_(
     Example:
       vnfake import vfnd
       vnfake import posts.xlsx --fake-value 1 --license CC-BY-4.0
+      vnfake import fact-checks.csv --debunks
       vnfake import --remove posts.xlsx
     """
     if drop_labels and not remove:
         raise click.UsageError("--drop-labels goes with --remove.")
+    if options["debunks"] and (
+        options["assume"] or options["fake_values"] or options["real_values"]
+    ):
+        raise click.UsageError("A fact-check has no label. With --debunks, give no option for one.")
     if remove:
         _remove(workspace, sources, drop_labels, as_json)
         return
@@ -122,6 +130,8 @@ def _remove(workspace: Workspace, names: tuple[str, ...], drop_labels: bool, as_
 def echo_import(report: ImportReport) -> None:
     origin = report.provenance
     echo(f"{origin.name}: {count(report.added, 'new article')}, {report.known:,} already here")
+    if report.debunks:
+        echo(f"  {count(report.debunks, 'fact-check')}: looked up, and never trained on")
     if report.updated:
         echo(f"  updated {report.updated:,}: a new label or new details")
     if report.withdrawn:

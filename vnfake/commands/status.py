@@ -30,6 +30,8 @@ def status(workspace: Workspace, as_json: bool) -> None:
         return
     corpus, graph = found.corpus, found.graph
     kinds = [f"{n:,} {kind}" for kind in _KINDS if (n := getattr(corpus, kind))]
+    if corpus.debunks:
+        kinds.append(count(corpus.debunks, "fact-check"))
     echo(f"Workspace  {found.workspace}")
     echo(f"Corpus     {count(corpus.articles, 'article')}{': ' * bool(kinds)}{', '.join(kinds)}")
     if found.imports:

@@ -10,8 +10,8 @@ class SiteReport:
     """Counts of articles, and of pages by reason.
 
     ``merged`` were fetched and are copies of an article in the corpus; ``known`` were there
-    already and not fetched. ``assumed`` counts the labels given in this run. ``failed`` pages
-    are tried again by the next run.
+    already and not fetched. ``assumed`` counts the labels given in this run, and ``debunks`` the
+    fact-checks that it stored. ``failed`` pages are tried again by the next run.
     """
 
     site: str
@@ -19,6 +19,7 @@ class SiteReport:
     merged: int = 0
     known: int = 0
     assumed: int = 0
+    debunks: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
     failed: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

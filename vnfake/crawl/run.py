@@ -18,6 +18,7 @@ from vnfake.extract.urls import host_of
 from vnfake.ingest.sources import import_sources
 from vnfake.progress import track
 from vnfake.store import Workspace
+from vnfake.store.search_index import update_index
 
 
 def crawl(workspace: Workspace, options: CrawlOptions, *, vfnd: str | None = "vfnd") -> CrawlReport:
@@ -49,6 +50,7 @@ def crawl(workspace: Workspace, options: CrawlOptions, *, vfnd: str | None = "vf
     scope = CrawlScope(options)
     targets = read_urls(options.urls) if options.urls else []
     sites = run_blocking(_crawl_sites(workspace, scope, targets))
+    update_index(workspace)
 
     errors = [f"{site.site}: {error}" for site in sites for error in site.errors]
     if targets and not any(site.articles for site in sites):

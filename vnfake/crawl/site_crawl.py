@@ -132,6 +132,9 @@ class SiteCrawl:
         self._seen.add(key)
         past = self._history.outcome(key)
         stored_article = self._history.stored_article(past.content if past else None, target.url)
+        profile = self.job.profile
+        if stored_article and profile and profile.debunks and not stored_article.debunk:
+            return True  # to give it the role that its profile has gained
         if past and (past.version != self._version or self._scope.options.retry_skipped):
             past = None
         if stored_article:
@@ -165,6 +168,8 @@ class SiteCrawl:
     def _labelled(self, extraction: Extraction, target: Target) -> Article:
         """The article with its id from the user's list, and its site's assumed label."""
         profile, article = extraction.profile, replace(extraction.article, id=target.id)
+        if article.debunk:
+            return article
         if self._scope.options.assume and profile and profile.match(article.url or ""):
             return replace(article, label=profile.assume, assumed=bool(profile.assume))
         return article
@@ -177,6 +182,7 @@ class SiteCrawl:
         self._report.new += stored.added
         self._report.merged += 1 - stored.added
         self._report.assumed += article.assumed
+        self._report.debunks += article.debunk
         self._advance(1)
 
     def _skip(self, outcome: Outcome) -> None:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vnfake.errors import VnfakeError
+from vnfake.extract.claim_review import reviews_in_page, with_reviews
 from vnfake.extract.fields import ArticleFields, read_fields
 from vnfake.extract.generic import read_generic
 from vnfake.extract.profile import Profile, profile_for
@@ -59,6 +60,7 @@ def extract(html: str, url: str | None, profiles: Iterable[Profile]) -> Extracti
     """Extract the article of the page at ``url``, or raise NotAnArticle.
 
     For a saved page, pass None as ``url``: the address that the page itself declares is used.
+    The article is a fact-check if its profile says so, or if the page has a ClaimReview.
     """
     if html.startswith("%PDF") or "\0\0" in html[:1000]:
         raise NotAnArticle("not a web page")
@@ -69,12 +71,29 @@ def extract(html: str, url: str | None, profiles: Iterable[Profile]) -> Extracti
         url = (saved and web_url(saved[1])) or declared
     profile = profile_for(url, profiles)
     _refuse_other_pages(document, url, profile)
+    if profile and declared and is_home(declared):
+        raise NotAnArticle("home page")
+    reviews = reviews_in_page(document)
+    try:
+        found = _read(html, document, url, profile)
+    except NotAnArticle as error:
+        if not reviews or error.reason != "no text":
+            raise
+        review = replace(reviews[0], url=url or reviews[0].url)
+        return Extraction(review.article(), profile, error.missed, generic=True)
+    article = replace(found.article, debunk=bool(profile and profile.debunks))
+    if reviews:
+        address = url or reviews[0].url
+        article = replace(article, url=address, source=article.source or outlet(address))
+        article = with_reviews(article, reviews)
+    return replace(found, article=article)
+
+
+def _read(html: str, document: Document, url: str | None, profile: Profile | None) -> Extraction:
     if profile is None:
         return Extraction(_article(_generic_fields(html, document), url), None, (), generic=True)
 
     assert url is not None
-    if declared and is_home(declared):
-        raise NotAnArticle("home page")
     fields = read_fields(document, profile.article)
     missed = fields.missed(profile.article)
     if fields.title and _body_length(fields) >= MIN_BODY_LENGTH:

@@ -119,6 +119,7 @@ class ProfileKeys(_TomlTable, frozen=True):
     hosts: OneOrMore[Text] = ()
     default: StrictBool = False
     assume: Label | None = None
+    debunks: StrictBool = False
     article_url: OneOrMore[Pattern]
     topics: dict[str, Topic] = Field({}, validate_default=True)
     listing: Listing
@@ -130,6 +131,12 @@ class ProfileKeys(_TomlTable, frozen=True):
     @classmethod
     def _at_least_one_topic(cls, topics: dict[str, Topic]) -> dict[str, Topic]:
         return topics or {"all": {}}
+
+    @model_validator(mode="after")
+    def _check_role(self) -> Self:
+        if self.debunks and self.assume:
+            raise ValueError("a fact-check has no label, so `debunks` rules out `assume`")
+        return self
 
     @model_validator(mode="after")
     def _check_listings(self) -> Self:

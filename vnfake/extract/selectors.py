@@ -33,9 +33,14 @@ class Document:
         self.root: HtmlElement = lxml.html.Element("html") if root is None else root
 
     @cached_property
+    def json_ld(self) -> list[Any]:
+        """Each block of JSON-LD."""
+        return list(self._json("//script[@type='application/ld+json']"))
+
+    @cached_property
     def linked_data(self) -> dict[str, Any]:
         """The JSON-LD object that describes an article, if there is one."""
-        for block in self._json("//script[@type='application/ld+json']"):
+        for block in self.json_ld:
             items = block.get("@graph", [block]) if isinstance(block, dict) else block
             for item in items if isinstance(items, list) else []:
                 if isinstance(item, dict) and re.search("Article|Posting", str(item.get("@type"))):

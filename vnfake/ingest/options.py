@@ -23,6 +23,8 @@ class ImportOptions:
         Leave every article unlabelled, or without a date.
     assume : "real", optional
         An assumed label for the unlabelled articles.
+    debunks : bool
+        The articles are fact-checks. They get no label, and keep this role until they are removed.
     segmented : bool
         The text is already word-segmented.
     month_first : bool
@@ -44,6 +46,7 @@ class ImportOptions:
     ignore_labels: bool = False
     ignore_dates: bool = False
     assume: Label | None = None
+    debunks: bool = False
     segmented: bool = False
     month_first: bool = False
     encoding: str | None = None

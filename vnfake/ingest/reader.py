@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from vnfake.errors import VnfakeError
-from vnfake.ingest import columns, files, folders, releases
+from vnfake.ingest import claim_reviews, columns, files, folders, releases
 from vnfake.ingest.articles import NoArticles, TableReader
 from vnfake.ingest.label_sheets import is_label_sheet
 from vnfake.ingest.options import ImportOptions
@@ -32,6 +32,8 @@ class Reader:
         """The articles of one file."""
         if _suffix(path) in _PAGES:
             yield self._page(path)
+        elif self._holds_reviews(path):
+            yield from claim_reviews.read(path, self.options, self.report)
         elif self._is_text(path):
             yield from self._texts([path], path.parent, labelled=False)
         else:
@@ -55,6 +57,8 @@ class Reader:
                     yield _placed(self._page(path), *folders.place(path.parent, folder))
                 except VnfakeError as error:
                     self.report.skip("not an article", str(error))
+            elif self._holds_reviews(path):
+                yield from claim_reviews.read(path, self.options, self.report)
             elif self._is_text(path):
                 texts.append(path)
             elif _suffix(path) in (*SUFFIXES, ".txt"):
@@ -74,6 +78,9 @@ class Reader:
         publishers = Terms(shareable=False)
         self.report.provenance = self.report.provenance.under(publishers)
         return replace(article, terms=(publishers,))
+
+    def _holds_reviews(self, path: Path) -> bool:
+        return "text" not in self.options.columns and claim_reviews.holds_reviews(path)
 
     def _is_text(self, path: Path) -> bool:
         """Whether a file is one article's text. Excel gives its tab-separated tables .txt too."""

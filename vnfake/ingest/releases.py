@@ -160,6 +160,7 @@ def _article(cells: dict[str, Any], place: str) -> Article:
         label=label("label") or label("assumed_label"),
         assumed=not label("label") and bool(label("assumed_label")),
         disputed=_is_true(cells.get("disputed")) and not label("label"),
+        debunk=_is_true(cells.get("debunk")),
         label_origin=cell_text(cells.get("label_origin")) or None,
         **details,
     )

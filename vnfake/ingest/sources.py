@@ -11,9 +11,9 @@ from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.reader import Reader
 from vnfake.ingest.releases import Restore
 from vnfake.ingest.tables.table import BrokenRows
-from vnfake.ingest.versions import import_version
 from vnfake.progress import track
 from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
+from vnfake.store.search_index import update_index
 from vnfake.text.normalize import tidy
 
 __all__ = ["ImportOptions", "import_sources", "open_source", "remove_imports"]
@@ -36,6 +36,8 @@ def open_source(
     ``restore`` is given when the articles are to join a corpus. It finds the texts that a release
     withholds; without it, those rows are skipped.
     """
+    if options.debunks:  # a fact-check's verdict is about the rumour, and is not its own label
+        options = replace(options, ignore_labels=True)
     path = Path(source).expanduser()
     if source == VFND and not path.exists():
         items = vfnd.download()
@@ -79,6 +81,8 @@ def import_sources(
     list of ImportReport
         For each source, what was added, merged, skipped and withdrawn.
     """
+    from vnfake.ingest.versions import import_version  # it loads SciPy, which reading does not need
+
     opened = [
         open_source(source, options, lambda *by: corpus.find(*by)) for source in listed(sources)
     ]
@@ -93,6 +97,7 @@ def import_sources(
         raise BrokenRows(
             f"{error}\nNothing was imported. --skip-broken imports the other rows."
         ) from error
+    update_index(workspace)
     return [report for _, report in opened]
 
 
@@ -123,7 +128,9 @@ def remove_imports(
                 listed = ", ".join(origin.name for origin in imports)
                 raise VnfakeError(f"No import is called {name!r}. The corpus has: {listed}.")
             chosen[origin.name] = origin
-        return {name: corpus.remove(one, drop_labels=drop_labels) for name, one in chosen.items()}
+        gone = {name: corpus.remove(one, drop_labels=drop_labels) for name, one in chosen.items()}
+    update_index(workspace)
+    return gone
 
 
 def _key(source: str) -> str:
@@ -139,7 +146,9 @@ def _with_options(
         found = True
         if options.ignore_labels:
             article = replace(article, label=None, assumed=False, disputed=False)
-        if options.assume and article.label is None:
+        if options.debunks or article.debunk:
+            article = replace(article, debunk=True, label=None, assumed=False, disputed=False)
+        elif options.assume and article.label is None:
             article = replace(article, label=options.assume, assumed=True)
         yield replace(article, segmented=True) if options.segmented else article
     if not found:

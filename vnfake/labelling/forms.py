@@ -9,9 +9,9 @@ from vnfake.errors import VnfakeError
 from vnfake.inference.verdict import Prediction, suspicion
 from vnfake.ingest.label_sheets import KEY_PREFIX
 from vnfake.ingest.tables import cell_text
-from vnfake.labelling.queue import Suggestion, readable
+from vnfake.labelling.queue import Suggestion
 from vnfake.store import Article, Workspace
-from vnfake.store.article import content_key
+from vnfake.store.article import content_key, readable
 from vnfake.store.atomic import atomic
 from vnfake.store.spreadsheet import FORMULA, MARKUP, guarded, workbook, write_csv
 

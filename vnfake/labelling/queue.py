@@ -1,7 +1,7 @@
 """The articles whose labels would help most."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -11,7 +11,7 @@ from vnfake.graph.graph import Graph, load_graph
 from vnfake.ingest.near_copies import near_copy_groups
 from vnfake.labelling.picking import pick
 from vnfake.store import LABELS, Article, Workspace
-from vnfake.text.segment import unsegment
+from vnfake.store.article import readable
 from vnfake.training.run_status import list_runs
 from vnfake.training.runs import Run, load_run
 
@@ -101,14 +101,6 @@ def usable_run(workspace: Workspace) -> Run | None:
     """The run that ``predict`` would use, if any fits the graph."""
     fresh = any(run.state == "fresh" for run in list_runs(workspace))
     return load_run(workspace) if fresh else None
-
-
-def readable(article: Article) -> Article:
-    """The article as people write it, if it was imported word-segmented."""
-    if not article.segmented:
-        return article
-    title, text = unsegment(article.title), unsegment(article.text)
-    return replace(article, title=title, text=text, segmented=False)
 
 
 def _suggestion(article: Article, p_fake: float | None) -> Suggestion:

@@ -56,7 +56,10 @@ def record_in(corpus: Corpus, id_: str, label: Label, by: str | None) -> tuple[A
     """Record an answer in an open corpus. Returns it, and False if it only repeats the last."""
     if label not in LABELS:
         raise VnfakeError(f"{label!r} is not a label. Use fake or real.")
-    corpus.article(id_)  # refuses one that is unknown or withdrawn
+    if corpus.article(id_).debunk:  # this also refuses one that is unknown or withdrawn
+        raise VnfakeError(
+            f"{id_!r} is a fact-check, which takes no label. Label the rumour itself."
+        )
     by = person(by)
     new = (label, by) not in [(answer.label, answer.by) for answer in corpus.answers(id_)[-1:]]
     if new:

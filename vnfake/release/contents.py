@@ -19,7 +19,7 @@ from vnfake.release.privacy import Redactor, columns_named, with_distinct_ids
 from vnfake.release.splits import SPLITS, assign_splits
 from vnfake.release.words import published_graph
 from vnfake.store import Article, Terms, Workspace
-from vnfake.store.article import NAME_SEPARATOR, content_key
+from vnfake.store.article import NAME_SEPARATOR, Standing, content_key
 from vnfake.store.origins import Origin
 from vnfake.store.pseudonyms import Pseudonyms
 
@@ -33,6 +33,7 @@ FIELDS: dict[str, tuple[type, str]] = {
     "label": (str, "fake or real, from a check. Never an assumption or a prediction."),
     "assumed_label": (str, "A label taken from the outlet alone, unchecked. Not for testing."),
     "disputed": (bool, "Its sources label it both fake and real, so it has no label."),
+    "debunk": (bool, "It is a fact-check. It refutes a story, and so has no label itself."),
     "label_origin": (str, "The imports that gave the label, or the person's pseudonym."),
     "split": (str, f"One of {', '.join(SPLITS)}."),
     "group": (int, "A number that an article shares with its near-copies."),
@@ -142,6 +143,7 @@ def _record(article: Article, origin: Origin, with_body: bool) -> Record:
         "label": article.checked_label,
         "assumed_label": article.label if article.assumed else None,
         "disputed": article.disputed,
+        "debunk": article.debunk,
         "author": article.author,
         "category": article.category,
         "segmented": article.segmented,
@@ -149,6 +151,13 @@ def _record(article: Article, origin: Origin, with_body: bool) -> Record:
         "text_withheld": not with_body,
         "metadata": metadata if article.metadata else None,
     }
+
+
+def standing(row: Record) -> Standing:
+    """The record's checked label, or why there is none."""
+    if row["debunk"] or row["disputed"]:
+        return "debunk" if row["debunk"] else "disputed"
+    return row["label"] or ("assumed" if row["assumed_label"] else "unlabelled")
 
 
 def _label_origin(origin: Origin, pseudonyms: Pseudonyms | None) -> str | None:

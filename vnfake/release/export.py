@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from vnfake import __version__
 from vnfake.graph.graph import METRIC, load_graph
 from vnfake.ingest.releases import CHECKSUMS, FORMAT
 from vnfake.release import graphs, tables
 from vnfake.release.card import card
-from vnfake.release.contents import Contents, Disclosure, gather
+from vnfake.release.contents import Contents, Disclosure, gather, standing
 from vnfake.release.croissant import croissant
 from vnfake.release.folder import file_names, replacing, require_free
 from vnfake.release.splits import SPLITS
 from vnfake.store import Workspace
 from vnfake.store.artefact import MANIFEST
+from vnfake.store.article import Standing
 
 # To add a format, list it here and in vnfake.release.FORMATS. Each has a writer of its articles
 # and a writer of its graph.
@@ -143,14 +144,10 @@ def _described(contents: Contents, asked: Disclosure) -> dict[str, Any]:
     """The counts and terms for the manifest."""
     rows, graph = contents.records, contents.graph
     splits = Counter(row["split"] for row in rows)
-    labels = Counter(
-        row["label"]
-        or ("assumed" if row["assumed_label"] else "disputed" if row["disputed"] else "unlabelled")
-        for row in rows
-    )
+    labels = Counter(map(standing, rows))
     return {
         "articles": len(rows),
-        "labels": {n: labels[n] for n in ("fake", "real", "assumed", "disputed", "unlabelled")},
+        "labels": {kind: labels[kind] for kind in get_args(Standing)},
         "splits": {split: splits[split] for split in SPLITS if splits[split]},
         "restricted": sum(not row["shareable"] for row in rows),
         "withheld": sum(row["text_withheld"] for row in rows),

@@ -8,7 +8,9 @@ from vnfake.graph.graph import Graph
 from vnfake.release.contents import Record
 from vnfake.store import LABELS
 
-_NODE_FIELDS = ("title", "url", "source", "published", "label", "assumed_label", "split", "group")
+_NODE_FIELDS = (
+    "title", "url", "source", "published", "label", "assumed_label", "debunk", "split", "group",
+)  # fmt: skip
 
 
 def edges(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

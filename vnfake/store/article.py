@@ -15,7 +15,7 @@ NAME_SEPARATOR = "; "  # between the names in ``Article.label_origin`` and in a 
 
 Label = Literal["real", "fake"]
 LABELS: tuple[Label, Label] = ("real", "fake")  # a label's position is its class number
-Standing = Literal["fake", "real", "assumed", "disputed", "unlabelled"]
+Standing = Literal["fake", "real", "assumed", "disputed", "unlabelled", "debunk"]
 
 _JOINER = re.compile(r"[.:|–—-](?!\d)")  # but 1.5 is not 15, and -5 is not 5
 
@@ -55,6 +55,8 @@ class Article:
         The label follows from the outlet, and nobody checked it. It is never tested on.
     disputed : bool
         Checked labels disagree, so ``label`` is empty.
+    debunk : bool
+        It is a fact-check. In the corpus, a fact-check never has a label.
     terms, label_origin
         Set by readers where a file only passes an article on, as a release does: the terms of the
         sets that it came from, and who labelled it. ``Corpus.origins`` gives them back.
@@ -74,6 +76,7 @@ class Article:
     label: Label | None = None
     assumed: bool = False
     disputed: bool = False
+    debunk: bool = False
     terms: tuple[Terms, ...] = ()
     label_origin: str | None = None
 
@@ -90,9 +93,28 @@ class Article:
     @property
     def standing(self) -> Standing:
         """The checked label, or why there is none."""
+        if self.debunk:
+            return "debunk"
         if self.disputed:
             return "disputed"
         return "assumed" if self.assumed else self.label or "unlabelled"
+
+
+def readable(article: Article) -> Article:
+    """The article as people write it, if it was imported word-segmented."""
+    if not article.segmented:
+        return article
+    from vnfake.text.segment import unsegment  # slow to load, and every command loads this module
+
+    title, text = unsegment(article.title), unsegment(article.text)
+    return replace(article, title=title, text=text, segmented=False)
+
+
+def headline(article: Article, most: int = 120) -> str:
+    """The title, or for a post its first words."""
+    opening = replace(article, title=article.title or article.text[: 2 * most], text="")
+    line = " ".join(readable(opening).title.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

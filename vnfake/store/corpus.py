@@ -24,7 +24,7 @@ from vnfake.store.report import ImportReport
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """``fake`` and ``real`` count checked labels only. The last five add up to ``articles``."""
+    """``fake`` and ``real`` count checked labels only. The last six add up to ``articles``."""
 
     articles: int
     fake: int
@@ -32,6 +32,7 @@ class Counts:
     assumed: int
     disputed: int
     unlabelled: int
+    debunks: int = 0
 
 
 class Corpus:
@@ -88,6 +89,26 @@ class Corpus:
         """The article with this id."""
         return next(self._select("seq = ?", self._seq(id_)))
 
+    def article_at(self, seq: int) -> Article | None:
+        """The article with this number, which it keeps through any change of its id."""
+        with schema.DATABASE.blamed(self._path):
+            return next(self._select("seq = ?", seq), None)
+
+    def text_at(self, seq: int) -> Article:
+        """Like ``article_at`` but quicker, as it has only the title and the body."""
+        query = "SELECT title, text, segmented FROM texts WHERE article = ?"
+        ((title, text, segmented),) = self._rows(query, seq) or [("", "", False)]
+        return Article(title=title, text=text, segmented=bool(segmented))
+
+    def labelled(self, *, assumed: bool) -> set[int]:
+        """The ``seq`` of each article whose label is assumed, or else checked or disputed."""
+        query = "SELECT seq FROM articles WHERE (label NOT NULL OR disputed) AND assumed = ?"
+        return {seq for (seq,) in self._rows(query, assumed)}
+
+    def debunks(self) -> set[int]:
+        """The ``seq`` of each fact-check."""
+        return {seq for (seq,) in self._rows("SELECT seq FROM articles WHERE debunk")}
+
     def find(self, key: str, url: str | None = None) -> Article | None:
         """The article with this ``content_key``, else the first that was found at this URL."""
         by_key = self._select("key = ?", key)
@@ -127,9 +148,23 @@ class Corpus:
         totals = self._db.execute(
             """SELECT count(*), total(label = 'fake' AND NOT assumed),
                       total(label = 'real' AND NOT assumed), total(assumed), total(disputed),
-                      total(label IS NULL AND NOT disputed) FROM articles WHERE NOT withdrawn"""
+                      total(label IS NULL AND NOT disputed AND NOT debunk), total(debunk)
+               FROM articles WHERE NOT withdrawn"""
         ).fetchone()
         return Counts(*map(int, totals))
+
+    def is_empty(self) -> bool:
+        """Whether it has no articles."""
+        return not self._db.execute("SELECT 1 FROM articles WHERE NOT withdrawn").fetchone()
+
+    def stamp(self) -> str:
+        """A value that stays the same only while no article has come, gone or changed."""
+        return self._rows("SELECT ifnull(max(value), '') FROM stamp")[0][0]
+
+    def versions(self) -> dict[int, str]:
+        """For each article, by ``seq``, a value that changes with its text."""
+        query = "SELECT seq, key || '#' || revision FROM articles WHERE NOT withdrawn ORDER BY seq"
+        return dict(self._rows(query))
 
     def content_fingerprint(self) -> str:
         """Changes when an article comes, goes, or is renamed or respelt; not when a label does."""
@@ -150,11 +185,16 @@ class Corpus:
         """Where each article stands, by id, in order of arrival."""
         return dict(
             self._db.execute(
-                """SELECT id, CASE WHEN disputed THEN 'disputed' WHEN assumed THEN 'assumed'
+                """SELECT id, CASE WHEN debunk THEN 'debunk' WHEN disputed THEN 'disputed'
+                              WHEN assumed THEN 'assumed'
                               ELSE coalesce(label, 'unlabelled') END
                    FROM articles WHERE NOT withdrawn ORDER BY seq"""
             )
         )
+
+    def ids(self) -> dict[int, str]:
+        """Each article's id, by ``seq``."""
+        return dict(self._rows("SELECT seq, id FROM articles WHERE NOT withdrawn"))
 
     def keys(self) -> dict[str, str]:
         """Each article's content hash, by id."""
@@ -176,6 +216,11 @@ class Corpus:
         with self.transaction():
             answers.take_back(self._db, self._seq(id_, withdrawn=True), by)
 
+    def _rows(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        """A query's rows, for callers that have another database open too."""
+        with schema.DATABASE.blamed(self._path):
+            return self._db.execute(query, values).fetchall()
+
     def _fingerprint(self, query: str) -> str:
         joined = ",".join(value for (value,) in self._db.execute(query))
         return hashlib.sha256(joined.encode()).hexdigest()[:32]
@@ -196,7 +241,7 @@ class Corpus:
     def _select(self, where: str, *values: object) -> Iterator[Article]:
         rows = self._db.execute(
             f"""SELECT articles.id, title, text, segmented, label, assumed, disputed,
-                       metadata, {", ".join(DETAILS)}
+                       articles.debunk, metadata, {", ".join(DETAILS)}
                 FROM articles JOIN texts ON texts.article = seq
                 JOIN copies ON copies.article = seq
                 WHERE NOT copies.withdrawn AND {where} ORDER BY seq, copies.id""",
@@ -207,15 +252,15 @@ class Corpus:
 
 
 def _article(copies: list[tuple[Any, ...]]) -> Article:
-    id_, title, text, segmented, label, assumed, disputed = copies[0][:7]
+    id_, title, text, segmented, label, assumed, disputed, debunk = copies[0][:8]
     details: dict[str, Any] = {}
     metadata: dict[str, Any] = {}
     for copy in reversed(copies):
         try:
-            metadata |= json.loads(copy[7] or "{}")
+            metadata |= json.loads(copy[8] or "{}")
         except (ValueError, TypeError) as error:
             raise sqlite3.DatabaseError(f"the metadata of {id_} is not JSON") from error
-        details |= {name: value for name, value in zip(DETAILS, copy[8:], strict=True) if value}
+        details |= {name: value for name, value in zip(DETAILS, copy[9:], strict=True) if value}
     return Article(
         id=id_,
         title=title,
@@ -224,6 +269,7 @@ def _article(copies: list[tuple[Any, ...]]) -> Article:
         label=label,
         assumed=bool(assumed),
         disputed=bool(disputed),
+        debunk=bool(debunk),
         metadata=metadata,
         **details,
     )

@@ -25,6 +25,14 @@ class DatabaseFailure(VnfakeError):
     """A database is damaged, busy or out of room. Its unfinished transaction was undone."""
 
 
+class Damaged(DatabaseFailure):
+    """The file at ``path`` is not a sound database."""
+
+    def __init__(self, message: str, path: Path | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+
+
 @dataclass(frozen=True)
 class Database:
     """A kind of file. ``schema`` is statements ending in ``;``, and ``remedy`` is for damage.
@@ -62,7 +70,7 @@ class Database:
         except sqlite3.ProgrammingError:
             raise
         except sqlite3.DatabaseError as error:
-            raise DatabaseFailure(self._explained(path, error)) from error
+            raise self._explained(path, error) from error
 
     def _create(self, path: Path) -> None:
         """The file appears with its tables, so one without them was damaged and is not reused."""
@@ -85,16 +93,19 @@ class Database:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version + 1}")
 
-    def _explained(self, path: Path, error: sqlite3.DatabaseError) -> str:
+    def _explained(self, path: Path, error: sqlite3.DatabaseError) -> DatabaseFailure:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _BUSY:
-            return f"Another command is writing to {path}. Run this one again when it has ended."
+            return DatabaseFailure(
+                f"Another command is writing to {path}. Run this one again when it has ended."
+            )
         if code in _DISK:
-            return (
+            return DatabaseFailure(
                 f"Cannot use {path}: {error}. Check its permissions and the free disk space, then "
                 "run the command again."
             )
-        return f"{path} is damaged ({' '.join(str(error).split())[:80]}). {self.remedy}"
+        cause = " ".join(str(error).split())[:80]
+        return Damaged(f"{path} is damaged ({cause}). {self.remedy}", path)
 
 
 @contextmanager

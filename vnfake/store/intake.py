@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
-from vnfake.store import labels
+from vnfake.store import labels, schema
 from vnfake.store.article import MAX_CHARACTERS, Article, Provenance, Terms, content_key, unique_id
 from vnfake.store.report import ImportReport
 from vnfake.text.normalize import tidy
@@ -38,6 +38,7 @@ class Intake:
         self._disputed: set[int] = set()
         self._position = 0
         self._at = labels.now()
+        db.execute(schema.NEW_STAMP)
 
     def add(self, article: Article) -> None:
         """Store one article, or skip it if it is empty or too long."""
@@ -59,7 +60,10 @@ class Intake:
         self._repeats[seq, name] += 1
         ref = name if (nth := self._repeats[seq, name]) == 1 else f"{name}#{nth}"
         copy, is_new, changed = self._store_copy(seq, ref, article)
-        changed |= self._store_label(seq, id_, copy, article)
+        if article.debunk:
+            changed |= self._mark_debunk(seq, id_, copy)
+        else:
+            changed |= self._store_label(seq, id_, copy, article)
         if known:
             changed |= self._store_spelling(seq, copy, article)
         if known and is_new:
@@ -146,6 +150,17 @@ class Intake:
         return self._db.execute(
             f"{select} AND batch < ? LIMIT 1", (seq, self._import, self._batch)
         ).fetchone()
+
+    def _mark_debunk(self, seq: int, id_: str, copy: int) -> bool:
+        """Make the copy a fact-check for as long as it is stored. Returns whether that is news."""
+        self._report.debunks += 1
+        query = "UPDATE copies SET debunk = TRUE WHERE id = ? AND NOT debunk"
+        if not self._db.execute(query, (copy,)).rowcount:
+            return False
+        if any(not event.assumed for event in labels.deciding(labels.history(self._db, seq))):
+            self._report.note("is now a fact-check, so its label is not used", id_)
+        labels.update_article(self._db, seq)
+        return True
 
     def _store_label(self, seq: int, id_: str, copy: int, article: Article) -> bool:
         """Record the copy's label if it is news, and return whether it was."""

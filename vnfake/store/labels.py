@@ -57,15 +57,17 @@ def deciding(events: list[LabelEvent]) -> list[LabelEvent]:
 
 
 def update_article(db: sqlite3.Connection, seq: int) -> bool:
-    """Store an article's label and whether it is withdrawn. Returns whether it is disputed."""
-    events = deciding(history(db, seq))
+    """Store what an article's copies and labels now make of it. Returns whether it is disputed."""
+    live_copies, debunk = db.execute(
+        "SELECT count(*), total(debunk) > 0 FROM copies WHERE article = ? AND NOT withdrawn", (seq,)
+    ).fetchone()
+    events = [] if debunk else deciding(history(db, seq))
     given = {event.label for event in events}
     disputed = len(given) > 1
     label = given.pop() if len(given) == 1 else None
     db.execute(
-        """UPDATE articles SET label = ?, assumed = ?, disputed = ?,
-           withdrawn = NOT EXISTS (SELECT 1 FROM copies WHERE article = seq AND NOT withdrawn)
+        """UPDATE articles SET (label, assumed, disputed, debunk, withdrawn) = (?, ?, ?, ?, ?)
            WHERE seq = ?""",
-        (label, label is not None and events[0].assumed, disputed, seq),
+        (label, label is not None and events[0].assumed, disputed, debunk, not live_copies, seq),
     )
     return disputed

@@ -3,7 +3,7 @@
 import sqlite3
 
 from vnfake.errors import VnfakeError
-from vnfake.store import labels
+from vnfake.store import labels, schema
 from vnfake.store.article import Provenance
 
 
@@ -12,6 +12,7 @@ def remove(db: sqlite3.Connection, origin: Provenance, drop_labels: bool) -> int
     (row,) = db.execute("SELECT id FROM imports WHERE key = ?", (origin.key,)).fetchone()
     held = db.execute("SELECT DISTINCT article FROM copies WHERE import = ?", (row,)).fetchall()
     db.execute("DELETE FROM imports WHERE id = ?", (row,))
+    db.execute(schema.NEW_STAMP)
     removed = checked = 0
     for (seq,) in held:
         if db.execute("SELECT 1 FROM copies WHERE article = ?", (seq,)).fetchone():

@@ -11,12 +11,14 @@ class ImportReport:
 
     ``withdrawn`` names the rows that an earlier version of the file had and this one lacks.
     ``kept_from_before`` counts the rows of earlier batches under the same name, which stay.
+    ``debunks`` counts the rows that are fact-checks.
     """
 
     provenance: Provenance
     added: int = 0
     known: int = 0
     updated: int = 0
+    debunks: int = 0
     withdrawn: list[str] = field(default_factory=list)
     kept_from_before: int = 0
     merged: dict[str, list[str]] = field(default_factory=dict)

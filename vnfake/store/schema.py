@@ -15,6 +15,7 @@ CREATE TABLE imports (
 
 -- One row for each distinct content. `label`, `assumed` and `disputed` sum up its rows in `labels`.
 -- It is `withdrawn` when all its copies are. `revision` counts changes to its id or its spelling.
+-- It is a `debunk` when any copy that is not withdrawn is, and then it has no label.
 CREATE TABLE articles (
     seq       INTEGER PRIMARY KEY AUTOINCREMENT,
     id        TEXT NOT NULL UNIQUE,
@@ -23,8 +24,14 @@ CREATE TABLE articles (
     assumed   INTEGER NOT NULL DEFAULT 0,
     disputed  INTEGER NOT NULL DEFAULT 0,
     withdrawn INTEGER NOT NULL DEFAULT 0,
-    revision  INTEGER NOT NULL DEFAULT 0
+    revision  INTEGER NOT NULL DEFAULT 0,
+    debunk    INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX debunks ON articles (seq) WHERE debunk;
+
+-- One row. Its random value is drawn anew whenever articles may have come, gone or changed.
+CREATE TABLE stamp (value TEXT NOT NULL);
+INSERT INTO stamp VALUES (hex(randomblob(16)));
 
 -- Apart from `articles`, so that counting never reads the text.
 CREATE TABLE texts (
@@ -55,6 +62,7 @@ CREATE TABLE copies (
     position  INTEGER NOT NULL DEFAULT 0,
     withdrawn INTEGER NOT NULL DEFAULT 0,
     terms     TEXT,
+    debunk    INTEGER NOT NULL DEFAULT 0,
     UNIQUE (article, import, ref)
 );
 CREATE INDEX copies_by_url ON copies (url);
@@ -81,6 +89,13 @@ ALTER TABLE copies ADD batch INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE copies ADD position INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE copies ADD withdrawn INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE copies ADD terms TEXT;
+ALTER TABLE articles ADD debunk INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD debunk INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX debunks ON articles (seq) WHERE debunk;
+CREATE TABLE stamp (value TEXT NOT NULL);
+INSERT INTO stamp VALUES (hex(randomblob(16)));
 """
+
+NEW_STAMP = "UPDATE stamp SET value = hex(randomblob(16))"
 
 DATABASE = Database(_SCHEMA, 2, RESTORE, migrations={1: _FROM_FORMAT_1})

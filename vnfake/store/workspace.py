@@ -37,6 +37,10 @@ class Workspace:
         return self.path / "cache.sqlite"
 
     @property
+    def index_file(self) -> Path:
+        return self.path / "index.sqlite"
+
+    @property
     def graph_file(self) -> Path:
         return self.path / "graph.npz"
 
@@ -85,4 +89,4 @@ class Workspace:
         if not self.corpus_file.exists():
             return True
         with Corpus(self.corpus_file) as corpus:
-            return not corpus.counts().articles
+            return corpus.is_empty()

@@ -6,10 +6,11 @@ from fastapi import APIRouter, Depends, Query, Request
 
 from vnfake import labelling
 from vnfake.labelling import Answer, Suggestion
-from vnfake.labelling.queue import COUNT, readable
+from vnfake.labelling.queue import COUNT
+from vnfake.lookup.keywords import articles_holding
 from vnfake.status import status as read_status
 from vnfake.store import Article
-from vnfake.store.article import Standing
+from vnfake.store.article import Standing, readable
 from vnfake.web import highlight, schemas
 from vnfake.web.neighborhood import Neighborhood, neighborhood_of
 from vnfake.web.state import NotReady, ServerState, Training
@@ -91,8 +92,8 @@ def search(
     count: Count = PAGE_SIZE,
 ) -> schemas.Found:
     """Articles that hold every syllable of `q`; one without diacritics matches any."""
-    found = state.search_index().find(q) if q.strip() else None
     with state.corpus() as corpus, corpus.snapshot():
+        found = articles_holding(state.workspace, corpus, q) if q.strip() else None
         standings = corpus.standings()
         named = [q.strip()] if q.strip() in standings else []  # an id finds its article
         matches = standings if found is None else dict.fromkeys(named + found)

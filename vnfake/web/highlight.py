@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from vnfake.inference.verdict import Phrase
-from vnfake.text.language import without_diacritics
+from vnfake.lookup.keywords import keywords
 from vnfake.text.normalize import normalize
-from vnfake.web.search import SYLLABLE, terms
+from vnfake.text.terms import syllables, typed_syllables
 
 EXCERPT_LENGTH = 240  # characters
 LEAD_IN = 60  # characters shown before the match
 MAX_HITS = 1000  # that are searched for the best place
+
+_WORD = re.compile(r"\d+(?:[.,]\d{3})+|[^\W_]+")
 
 Span = tuple[int, int, str]  # start, end, and the kind of highlight
 Piece = tuple[str, str]  # some text, and its kind of highlight or ""
@@ -38,7 +40,7 @@ def excerpt(text: str, query: str = "") -> str:
     """A line or two, from just before the place where the query matches best."""
     text = " ".join(normalize(text).split())
     starts = [start for start, _, _ in islice(_hits(text, query), MAX_HITS)]
-    size = len(terms(query))
+    size = len(keywords(query))
     windows = zip(starts, starts[size - 1 :], strict=False)  # each holds as many hits as terms
     tightest, _ = min(windows, key=_length, default=(0, 0))
     start = text.rfind(" ", 0, tightest - LEAD_IN) + 1 if tightest > EXCERPT_LENGTH // 2 else 0
@@ -53,10 +55,9 @@ def _length(span: tuple[int, int]) -> int:
 
 
 def _hits(text: str, query: str) -> Iterator[Span]:
-    wanted = set(terms(query))
-    for match in SYLLABLE.finditer(text) if wanted else ():
-        syllable = match[0].lower()
-        if syllable in wanted or without_diacritics(syllable) in wanted:
+    wanted = set(keywords(query))
+    for match in _WORD.finditer(text) if wanted else ():
+        if not wanted.isdisjoint(syllables(match[0]) + typed_syllables(match[0])):
             yield *match.span(), "hit"
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vnfake.graph.graph import Graph
-from vnfake.inference.checker import headline
 from vnfake.store import Article
-from vnfake.store.article import Standing
+from vnfake.store.article import Standing, headline
 
 FIRST_RING = 10  # articles
 BRANCHES = 4  # of each first-ring article

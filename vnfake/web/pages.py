@@ -4,16 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, BackgroundTasks, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from vnfake.extract.urls import web_url
 from vnfake.inference.verdict import FAKE_FROM, Prediction
-from vnfake.labelling.queue import readable
 from vnfake.labelling.recording import person
 from vnfake.store import LABELS
-from vnfake.store.article import Standing
+from vnfake.store.article import Standing, readable
 from vnfake.web import api, highlight, schemas
 from vnfake.web.api import CurrentState, Offset, SearchText, Skipped
 from vnfake.web.language import COOKIE, Language
@@ -60,12 +59,10 @@ def label_page(request: Request, state: CurrentState, skip: Skipped) -> Response
 def search_page(
     request: Request,
     state: CurrentState,
-    background: BackgroundTasks,
     q: SearchText = "",
     only: Standing | None = None,
     offset: Offset = 0,
 ) -> Response:
-    background.add_task(state.search_index)  # built while the first query is being typed
     found = api.search(state, q, only, offset)
     return _render(
         request, "search", q=q, only=only, offset=offset, found=found, size=api.PAGE_SIZE
@@ -77,7 +74,7 @@ def article_page(request: Request, state: CurrentState, id: str) -> Response:
     article, around, prediction = api.article(state, id), None, None
     with suppress(NotReady):
         around = api.neighborhood(state, id)
-        if article.standing not in LABELS:  # a model only echoes a label that it was given
+        if article.standing not in (*LABELS, "debunk"):  # a model only echoes a given label
             prediction = _score(state, id)
     return _render(
         request, "article", article=article, around=around, prediction=prediction, person=person()

@@ -1,4 +1,4 @@
-"""The server's state: the graph, model, queue and search index of one workspace.
+"""The server's state: the graph, model and queue of one workspace.
 
 Each part is loaded when it is first needed, and again when its files change. So commands may run
 beside the server.
@@ -19,7 +19,6 @@ from vnfake.inference.checker import Checker
 from vnfake.labelling.queue import Suggester, Suggestion, usable_run
 from vnfake.store import Article, Corpus, Workspace
 from vnfake.training.runs import Run, load_run
-from vnfake.web.search import SearchIndex
 
 T = TypeVar("T")
 
@@ -93,15 +92,6 @@ class ServerState:
             "suggester", self._graph_stamp(), lambda: Suggester(self.workspace, self.graph())
         )
         return suggester.suggest(self.run(), count, skip)
-
-    def search_index(self) -> SearchIndex:
-        """The full-text index of the corpus."""
-
-        def load() -> SearchIndex:
-            with self.corpus() as corpus:
-                return SearchIndex(corpus.articles())
-
-        return self._cached("search", self._corpus_stamp(), load)
 
     def warm_up(self) -> None:
         """Load the model before the first request needs it."""

@@ -1,0 +1,1 @@
+"""What the corpus says about a claim: passages, differences and known stories. No model is used."""
