@@ -39,9 +39,8 @@ def test_it_gives_the_scores_and_evidence_that_it_gave(old, name):
         assert [phrase.text for phrase in prediction.phrases] == then["phrases"][n]
 
 
-@pytest.mark.parametrize("name", ["gcn", "paper", "metadata"])
-def test_the_stored_names_and_shapes_are_still_the_ones_written(old, name):
-    run = load_model(old / name).run
+def test_the_papers_model_is_still_stored_under_the_same_names(old):
+    run = load_model(old / "paper").run
     written = {key: array.shape for key, array in run.model.export_state().items()}
     assert written == {key: array.shape for key, array in run.arrays.items()}
 

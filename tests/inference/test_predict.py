@@ -9,10 +9,8 @@ from conftest import SAMPLE
 from scipy.spatial.distance import cdist
 
 from vnfake.inference.checker import Checker
-from vnfake.inference.verdict import decide, real_limit
 from vnfake.labelling import history
 from vnfake.store import Article
-from vnfake.text.language import without_diacritics
 
 RUMOUR = (
     "KHẨN! Uống nước lá này mỗi sáng là khỏi mọi bệnh, bác sĩ giấu tên ở Hạc Giang tiết lộ bí mật! "
@@ -93,43 +91,6 @@ def test_a_file_standard_input_and_a_page_give_the_same_score(cli, trained, tmp_
 
     fetched = cli.json("predict", f"{serve(Site)}/khoa-kham-moi.html")
     assert fetched["title"] == "Khoa khám mới" and fetched["p_fake"] < 0.9
-
-
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("Chia sẻ ngay!", "too_short"),
-        ("", "too_short"),
-        (
-            "Doctors do not want you to know this miracle cure, share it with everyone",
-            "not_vietnamese",
-        ),
-        (without_diacritics(RUMOUR), "no_diacritics"),
-        ("Thạch anh, tinh vân, lỗ đen, vật lý lượng tử, sóng hấp dẫn, thiên hà xoắn ốc mới", "far"),
-    ],
-)
-def test_text_that_cannot_be_judged_is_unsure(trained_once, text, code):
-    (prediction,) = Checker.of(trained_once).check([Article(text=text)])
-    assert (prediction.verdict, prediction.reason_code) == ("unsure", code)
-    assert (prediction.p_fake is None) == (not prediction.neighbors)
-
-
-def test_fake_takes_more_certainty_than_real():
-    verdicts = [decide(REPORT, p, False, real_limit(0.5))[0] for p in (0.2, 0.5, 0.8, 0.95)]
-    assert verdicts == ["real", "unsure", "unsure", "fake"]
-
-
-def test_where_fakes_are_rare_a_score_above_their_share_is_not_real(cli, tmp_path):
-    assert [real_limit(share) for share in (0.125, 0.9)] == [round(3 / 52, 4), 0.3]
-    rows = list(map(json.loads, SAMPLE.read_bytes().splitlines()))
-    for row in [row for row in rows if row["label"] == "fake"][4:]:
-        row["label"] = None
-    pd.DataFrame(rows).to_csv(tmp_path / "few.csv", index=False)
-    for words in (["import", tmp_path / "few.csv"], ["build-graph"], ["train"]):
-        cli(*words)
-    found = cli.json_lines("predict")
-    assert 0 < max(line["p_fake"] for line in found if line["verdict"] == "real") < 4 / 45
-    assert any(line["verdict"] == "unsure" and line["p_fake"] < 0.3 for line in found)
 
 
 @pytest.mark.parametrize("name", ["ranked.xlsx", "ranked.csv"])

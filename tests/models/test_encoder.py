@@ -48,8 +48,8 @@ def test_only_phobert_gets_segmented_text(
 ):
     (tmp_path / name).symlink_to(tiny)
     monkeypatch.chdir(tmp_path)
-    seen, encode = [], encoder._encode
-    monkeypatch.setattr(encoder, "_encode", lambda t, *a: seen.extend(t) or encode(t, *a))
+    seen, encode = [], encoder._encode_middle
+    monkeypatch.setattr(encoder, "_encode_middle", lambda t, *a: seen.extend(t) or encode(t, *a))
     cli("train", "--features", name, "--metadata")
     cli("save-model", "saved")
     (tmp_path / name).unlink()
@@ -117,3 +117,23 @@ def test_phobert_knows_the_word_before_a_newline(shared, tmp_path):
     found = encoder.encode([lines], name, cache)
     np.testing.assert_allclose(found, encoder.encode(["Bệnh_viện mới có bác_sĩ"], name))
     assert not np.allclose(found, as_before)
+
+
+@pytest.mark.parametrize(("bfloat16", "tolerance"), [(False, 1e-5), (True, 0.05)])
+def test_features_are_the_middle_layers_and_no_later_one_is_loaded(
+    tiny, tmp_path, monkeypatch, bfloat16, tolerance
+):
+    monkeypatch.setattr(encoder, "_has_bfloat16", lambda: bfloat16)
+    deep = str(shutil.copytree(tiny, tmp_path / "deep"))
+    config = transformers.BertConfig.from_pretrained(
+        tiny, num_hidden_layers=4, initializer_range=0.5
+    )
+    (whole := transformers.BertModel(config).eval()).save_pretrained(deep)
+    inputs = transformers.AutoTokenizer.from_pretrained(deep)("tin gia", return_tensors="pt")
+    expected = whole(**inputs, output_hidden_states=True).hidden_states[2].mean(1)[0].detach()
+
+    ran, mean_states = [], encoder._mean_states
+    monkeypatch.setattr(encoder, "_mean_states", lambda m, s: ran.append(m) or mean_states(m, s))
+    found = encoder.encode_middle(["that " * 900, "tin gia", ""], deep)
+    np.testing.assert_allclose(found[1], expected, atol=tolerance)
+    assert len(ran[0].encoder.layer) == 2 and (ran[0].dtype == torch.bfloat16) == bfloat16

@@ -2,18 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import scipy.sparse as sp
 import torch
-from sklearn.decomposition import PCA
-from sklearn.linear_model import Ridge
-from torch_geometric.nn import GCN2Conv, GCNConv
+from torch_geometric.nn import GCNConv
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
 from vnfake.graph.links import links
-from vnfake.models import gcn_network, metadata, paper_network, projection, views
+from vnfake.models import metadata, paper_network
 from vnfake.models.attachment import FrozenGraph
-from vnfake.models.gcn import GCN, grouped_folds
+from vnfake.models.gcn import GCN
 from vnfake.models.messages import recording_messages, sparse_products
 from vnfake.models.nodes import ASSUMED_SHARE, Supervision
 from vnfake.models.optimization import optimize
@@ -43,20 +40,6 @@ def short_training(monkeypatch):
 
 def task(experiment, seed=0):
     return experiment.supervision(experiment.splits("random", 0.5, seed)[0], seed)
-
-
-@sparse_products()
-def test_the_default_models_layer_is_gcn2conv_on_each_copy_forwards_and_backwards():
-    torch.manual_seed(0)
-    ours, theirs = gcn_network.ResidualConv(), GCN2Conv(16, alpha=gcn_network.RESIDUAL)
-    ours.weight.data = theirs.weight1.data - torch.eye(16)
-    x, x_0 = torch.randn(3, 2, 16, requires_grad=True), torch.randn(3, 2, 16)
-    found = ours(x, x_0, *gcn_network.normalised_edges(links(PATH), "cpu"))
-    expected = torch.stack([theirs(x[:, n], x_0[:, n], PATH_EDGES) for n in range(2)], dim=1)
-    torch.testing.assert_close(found, expected)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(y.square().sum(), x) for y in (found, expected))
-    )
 
 
 def test_an_attached_node_gets_the_same_formula_from_frozen_neighbours():
@@ -123,81 +106,21 @@ def test_changing_hidden_labels_changes_no_prediction(experiment, name):
 
 
 @pytest.mark.parametrize("name", STORABLE)
-def test_a_node_attached_by_its_own_edges_gets_its_training_score(experiment, nodes, name):
+def test_a_node_attached_by_its_own_edges_gets_its_training_score(
+    experiment, nodes, name, monkeypatch
+):
     """This ties the NumPy that scores new articles to the layers that were trained."""
     ring = (np.arange(len(nodes))[:, None] + [-1, 1]) % len(nodes)
+    wider = (np.arange(len(nodes))[:, None] + [-3, -2, 2, 3]) % len(nodes)
+    monkeypatch.setattr(
+        "vnfake.models.gcn_layers.most_similar",
+        lambda _, new=wider: wider[np.arange(len(new)) % len(wider)],
+    )
     lengths = np.random.default_rng(0).uniform(0.5, 1, len(nodes))
     nodes = replace(nodes, indices=ring, distances=np.c_[np.roll(lengths, 1), lengths])
     model = model_class(name)().fit(nodes, task(experiment))
     loaded = model_class(name).load_state(model.export_state())
     np.testing.assert_allclose(loaded.predict_proba(nodes)[:, 1], model.p_fake_, atol=1e-5)
-
-
-def test_influences_add_up_and_token_influences_are_the_syllables_score(experiment, nodes):
-    model = GCN().fit(nodes, task(experiment))
-    p_fake, influences = model.explain(nodes)
-    np.testing.assert_allclose(sum(influences.values()), np.log(p_fake / (1 - p_fake)), atol=1e-6)
-    score = model.views_.transform(nodes).views["syllables"][3] @ model.linear_.weights["syllables"]
-    found = model.token_influences(nodes.texts[3]).sum()
-    assert found == pytest.approx(model.weights_.scale * score[0], abs=1e-4)
-
-
-def test_folds_keep_groups_whole_and_deal_each_class_evenly():
-    y, groups = np.repeat([0, 1, -1], 20), np.arange(60) // 2
-    folds = grouped_folds(Supervision.of(y, np.full(60, -1), groups, 0))
-    assert (folds[::2] == folds[1::2]).all() and (folds[40:] == -1).all()
-    assert np.bincount(folds[:20]).tolist() == np.bincount(folds[20:40]).tolist() == [4] * 5
-
-
-def test_the_leading_directions_are_the_principal_components():
-    x = np.random.default_rng(0).normal(size=(60, 30)).astype(np.float32) * np.arange(30) / 30
-    features = views.Features({"a": x})
-    directions, variance = projection._leading_directions(features.centred(features.mean()))
-    pca = PCA(projection.DIRECTIONS).fit(x)
-    expected = pca.components_.T @ pca.components_
-    np.testing.assert_allclose(directions @ directions.T, expected, atol=0.01)
-    assert variance == pytest.approx(pca.explained_variance_.sum() * 59 / 60, rel=1e-3)
-
-
-@pytest.mark.parametrize("rows", [[[1, 2], [1, 2]], [[1, 2], [3, 4]], [[1, 2]] * 9 + [[0, 0]] * 9])
-def test_the_projection_takes_features_of_low_rank(rows):
-    features = views.Features({"a": np.repeat(rows, 20, axis=1).astype(np.float32)})
-    y = np.arange(len(rows)) % 2
-    w, b = projection.Projection(features).solve(y, np.ones((len(rows), 1)))
-    assert np.isfinite(w).all() and np.isfinite(b).all()
-
-
-def test_a_regression_that_does_not_converge_is_refused(experiment, nodes, monkeypatch):
-    monkeypatch.setattr(projection, "MAX_ITERATIONS", 1)
-    with pytest.raises(VnfakeError, match="did not converge"):
-        GCN().fit(nodes, task(experiment))
-
-
-def test_the_projection_is_weighted_ridge_regression(monkeypatch):
-    monkeypatch.setattr(projection, "DIRECTIONS_SHARE", 0)
-    rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(50, 12)).astype(np.float32) / 3, (np.arange(50) % 4 == 0).astype(int)
-    features = views.Features({"a": sp.csr_matrix(x[:, :5]), "b": x[:, 5:]})
-    w, b = projection.Projection(features).solve(y, (np.arange(50) < 40)[:, None] * 1.0)
-    design = np.c_[x - x.mean(axis=0), np.ones(50)][:40]
-    expected = Ridge(projection.RIDGE, fit_intercept=False)
-    expected.fit(design, 2 * y[:40] - 1, sample_weight=np.where(y[:40], 2, 2 / 3))
-    np.testing.assert_allclose(np.append(w, b), expected.coef_, atol=0.02)
-
-
-def test_random_labels_give_no_confidence(experiment, nodes):
-    y = np.random.default_rng(0).integers(2, size=len(nodes))
-    y[70:] = -1
-    fitted = GCN().fit(nodes, Supervision.of(y, np.full(len(y), -1), experiment.groups, 0))
-    assert fitted.p_fake_[70:].min() > 0.15 and fitted.p_fake_[70:].max() < 0.85
-
-
-def test_one_label_of_each_kind_is_enough_to_run(experiment, nodes):
-    y = np.full(len(nodes), -1)
-    y[np.argmax(experiment.y == 0)], y[np.argmax(experiment.y == 1)] = 0, 1
-    fitted = GCN().fit(nodes, Supervision.of(y, np.full(len(y), -1), experiment.groups, 0))
-    assert ((fitted.p_fake_ > 0.5) == y)[y >= 0].all()
-    assert fitted.p_fake_[y < 0].max() < 0.9
 
 
 def test_assumed_labels_have_a_small_total_weight():

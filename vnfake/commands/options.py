@@ -14,7 +14,9 @@ class InWorkingOrder(click.Group):
         return list(self.commands)
 
 
-class _Share(click.FloatRange):
+class Share(click.FloatRange):
+    """A number in a range, which NaN is not."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         share = super().convert(value, param, ctx)
         if math.isnan(share):
@@ -43,11 +45,13 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
 
 
 SEED = click.IntRange(0, 2**31 - 1)
-LABELED_SHARE = _Share(0, 0.7, min_open=True)
+LABELED_SHARE = Share(0, 0.7, min_open=True)
 
 seed_option = click.option("--seed", type=SEED, default=0, show_default=True, help="Random seed.")
 run_option = click.option(
-    "--run", metavar="NAME", help="The run to use.  [default: the latest that saw every label]"
+    "--run",
+    metavar="NAME",
+    help="The run to use.  [default: the latest that saw every label]",
 )
 keep_names_option = click.option(
     "--keep-names", is_flag=True, help="Publish people's names in place of pseudonyms."

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vnfake.commands.options import encoding_option, run_option
+from vnfake.commands.options import Share, encoding_option, run_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.store import Article, Workspace
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from vnfake.inference.verdict import Prediction
 
 MOST_CARDS = 3
+
+_READS = {"fake": "reads as fake", "unsure": "unsure", "real": "reads as real"}
 
 
 @click.command()
@@ -30,6 +32,12 @@ MOST_CARDS = 3
     "folder",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Use this folder from `vnfake save-model` instead of the workspace.",
+)
+@click.option(
+    "--false-alarms",
+    type=Share(0, 1, min_open=True, max_open=True),
+    metavar="SHARE",
+    help="The share of real items that may be called fake.  [default: 0.02]",
 )
 @click.option("--text-column", metavar="NAME", help="The column of a table that holds the text.")
 @click.option("--segmented", is_flag=True, help="The input is already word-segmented.")
@@ -48,6 +56,7 @@ def predict(
     texts: tuple[str, ...],
     run: str | None,
     folder: Path | None,
+    false_alarms: float | None,
     text_column: str | None,
     segmented: bool,
     encoding: str | None,
@@ -75,7 +84,10 @@ def predict(
         from vnfake.labelling.forms import require_new, write_ranking
 
         require_new(sheet)
-    checker = load_model(folder) if folder else Checker.of(workspace, run)
+    if folder:
+        checker = load_model(folder, false_alarms=false_alarms)
+    else:
+        checker = Checker.of(workspace, run, false_alarms=false_alarms)
     predictions: Iterable[Prediction]
     if sources or texts:
         from vnfake.inference.inputs import TEXT_ONLY, read_inputs
@@ -128,7 +140,8 @@ def _echo_tally(predictions: list[Prediction]) -> None:
     from vnfake.inference.verdict import VERDICTS
 
     verdicts = Counter(prediction.verdict for prediction in predictions)
-    tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS)
+    fake, unsure, real = (verdicts[verdict] for verdict in VERDICTS)
+    tally = f"{fake:,} read as fake, {unsure:,} unsure, {real:,} read as real"
     echo(f"{count(len(predictions), 'article')}: {tally}")
     if verdicts["unsure"] and not verdicts["fake"]:
         echo("None is certain enough to be called fake. The order still counts: read from the top.")
@@ -136,7 +149,7 @@ def _echo_tally(predictions: list[Prediction]) -> None:
 
 def _verdict(prediction: Prediction) -> str:
     why = prediction.reason_code.replace("_", " ")
-    return prediction.verdict if prediction.judged else f"unsure: {why}"
+    return _READS[prediction.verdict] if prediction.judged else f"unsure: {why}"
 
 
 def _probability(prediction: Prediction) -> str:
@@ -148,7 +161,7 @@ def _probability(prediction: Prediction) -> str:
 def _echo_card(prediction: Prediction) -> None:
     echo(f"\n{prediction.title} [{prediction.id}]")
     score = f" p(fake) {_probability(prediction)}" if prediction.judged else ""
-    echo(f"{prediction.verdict.upper()}: {prediction.reason}.{score}")
+    echo(f"{_READS[prediction.verdict].upper()}: {prediction.reason}.{score}")
     if prediction.judged and prediction.influences:
         parts = (f"{name} {weight:+.1f}" for name, weight in prediction.influences.items())
         echo(f"  Log-odds of fake: {', '.join(parts)}")

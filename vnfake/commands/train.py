@@ -13,6 +13,7 @@ from vnfake.models.registry import DEFAULT, STORABLE
 from vnfake.store import Workspace
 
 if TYPE_CHECKING:
+    from vnfake.training.thresholds import Expectation
     from vnfake.training.train import TrainReport
 
 
@@ -72,6 +73,8 @@ def echo_training(report: TrainReport) -> None:
         )
         if not test.recall and test.auc is not None:
             echo(NO_FAKE_FOUND)
+    if report.expect:
+        _echo_expectation(report.expect)
     if report.given:
         echo(
             f"{report.given:,} of them are the data's own test split, the same for every seed; "
@@ -86,3 +89,22 @@ def echo_training(report: TrainReport) -> None:
         echo(f"To use this run, name it: `vnfake predict --run {report.run}`.")
     echo(f"Model: {report.file}")
     echo(f"Curves: {report.curves}")
+
+
+def _echo_expectation(expect: Expectation) -> None:
+    from vnfake.training.thresholds import FALSE_ALARMS, MISSES, labels_to_promise
+
+    echo(
+        f"On text like the labels, expect {expect.caught:.0%} of fakes caught, false alarms on "
+        f"{expect.false_alarms:.1%} of real items, and {expect.unsure:.0%} unsure."
+    )
+    promises = (
+        ("real", expect.real_labels_needed, FALSE_ALARMS, "false alarms", "fake"),
+        ("fake", expect.fake_labels_needed, MISSES, "missed fakes", "real"),
+    )
+    for label, more, rate, error, verdict in promises:
+        if more:
+            echo(
+                f"To promise {rate:.0%} {error} takes {labels_to_promise(rate)} {label} labels, "
+                f"which is {more} more. Until then, the verdict {verdict} is stricter."
+            )

@@ -13,14 +13,12 @@ from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph
 from vnfake.graph.segments import segmented
 from vnfake.inference.verdict import (
-    REASONS,
     Neighbor,
     Phrase,
     Prediction,
     WordPair,
     decide,
-    far_limit,
-    real_limit,
+    farthest_in_format_1,
     suspicion,
 )
 from vnfake.store import Article, Workspace
@@ -52,16 +50,23 @@ class Checker:
         Trained on that graph.
     lookup : callable
         Takes ids of the graph's articles, and returns those articles in the same order.
+    false_alarms : float, optional
+        The share of real articles that may be called fake. The default is 0.02.
     """
 
-    def __init__(self, graph: Graph, run: Run, lookup: Lookup) -> None:
+    def __init__(
+        self, graph: Graph, run: Run, lookup: Lookup, false_alarms: float | None = None
+    ) -> None:
         if run.info.graph != graph.fingerprint:
             raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
         self.graph, self.run, self.lookup = graph, run, lookup
-        self._far, self._real_up_to = far_limit(graph), real_limit(run.info.fake_share)
+        self.thresholds = run.thresholds(false_alarms)
+        self._farthest = farthest_in_format_1(graph) if run.info.run_format == 1 else np.inf
 
     @classmethod
-    def of(cls, workspace: Workspace, run: str | None = None) -> Self:
+    def of(
+        cls, workspace: Workspace, run: str | None = None, *, false_alarms: float | None = None
+    ) -> Self:
         """Open a workspace's graph and one of its runs.
 
         Parameters
@@ -70,6 +75,8 @@ class Checker:
         run : str, optional
             The run's name. The default is the latest that saw every label, where a run without
             ``features`` or ``metadata`` comes before any with them.
+        false_alarms : float, optional
+            The share of real articles that may be called fake. The default is 0.02.
 
         Returns
         -------
@@ -80,7 +87,7 @@ class Checker:
             with workspace.corpus(create=True) as corpus:
                 return [corpus.article(id_) for id_ in ids]
 
-        return cls(load_graph(workspace), load_run(workspace, run), lookup)
+        return cls(load_graph(workspace), load_run(workspace, run), lookup, false_alarms)
 
     def check(self, articles: Iterable[Article], *, evidence: bool = True) -> Iterator[Prediction]:
         """Attach each new article to its exact neighbours, and score it on its own.
@@ -121,7 +128,7 @@ class Checker:
         p_fake = np.empty(len(articles))
         for start in range(0, len(articles), BATCH):
             new = self.attached(articles[start : start + BATCH])
-            p_fake[start : start + BATCH] = self.run.model.predict_proba(new)[:, 1]
+            p_fake[start : start + BATCH] = self.run.model.explain(new).p_fake
         return p_fake
 
     def distance(self, first: Article, second: Article) -> float:
@@ -161,7 +168,7 @@ class Checker:
             raise VnfakeError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
         info = self.run.info
         columns = info.columns if info.metadata else ()
-        extras = Extras(info.features, columns, info.phobert_newlines)
+        extras = Extras(info.features, columns, as_format_1=info.run_format == 1)
         new = Nodes.attached(self.graph, self._index, articles)
         new = new.with_extras(extras, articles, None, "cpu")
         if new.metadata is not None and not all(new.metadata):
@@ -186,7 +193,7 @@ class Checker:
         weights = new.lexicon.weigh(new.counts) if evidence else None
         for n, neighbors in enumerate(self._neighbors(new.indices, new.distances, weights)):
             moved, influences = [], {}
-            if evidence and neighbors and scored.influences:
+            if evidence and scored.influences:
                 moved = phrases(new.texts[n], self.run.model.token_influences(new.texts[n]))
                 influences = {k: round(float(v[n]), 3) for k, v in scored.influences.items()}
             yield self._prediction(articles[n], scored.p_fake[n], neighbors, moved, influences)
@@ -231,21 +238,20 @@ class Checker:
         moved: list[Phrase],
         influences: dict[str, float],
     ) -> Prediction:
-        shown = round(float(p_fake), 4) if neighbors else None
-        far = not neighbors or neighbors[0].distance > self._far
-        verdict, code = decide(normalize(article.content), shown, far, self._real_up_to)
+        text, known = normalize(article.content), self.run.info.text_range
+        distance = neighbors[0].distance if neighbors else None
+        decision = decide(text, float(p_fake), distance, self.thresholds, known, self._farthest)
+        if decision.p_fake is None:
+            moved, influences = [], {}
         return Prediction(
             id=article.id or content_key(article.content)[:16],
             title=headline(article),
-            verdict=verdict,
-            p_fake=shown,
-            reason=REASONS[code],
-            reason_code=code,
+            **decision._asdict(),
             run=self.run.info.name,
             neighbors=neighbors,
             phrases=moved,
             influences=influences,
-            real_up_to=self._real_up_to,
+            **self.thresholds._asdict(),
         )
 
 

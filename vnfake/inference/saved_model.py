@@ -23,13 +23,15 @@ ARTICLE_FIELDS: dict[str, Any] = {
 }
 
 
-def load_model(folder: str | Path) -> Checker:
+def load_model(folder: str | Path, *, false_alarms: float | None = None) -> Checker:
     """Open a saved model. A stranger's is safe to open: nothing in it is run or fetched.
 
     Parameters
     ----------
     folder : str or Path
         Written by ``save_model``. Files that scoring does not need are ignored.
+    false_alarms : float, optional
+        The share of real articles that may be called fake. The default is 0.02.
 
     Returns
     -------
@@ -50,7 +52,7 @@ def load_model(folder: str | Path) -> Checker:
             (copy,) = (folder / ENCODER_FOLDER).glob("*/")
             encoder.check_saved(copy)
             run = replace(run, info=replace(run.info, features=str(copy.absolute())))
-        checker = Checker(graph, run, lambda ids: [articles[id_] for id_ in ids])
+        checker = Checker(graph, run, lambda ids: [articles[id_] for id_ in ids], false_alarms)
         checker.warm_up()  # uses every array, so one of the wrong shape fails here
     except (FileNotFoundError, DamagedArtefact, *MALFORMED) as error:
         cause = " ".join(getattr(error, "cause", str(error)).split())[:200]

@@ -1,29 +1,30 @@
-"""What a check returns, and when a probability is allowed to become a verdict."""
+"""What a check returns, and the rule by which a score becomes a verdict.
+
+The rule's numbers come from each run's own labels: see ``training.thresholds`` and
+``training.text_range``.
+"""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from vnfake.graph.graph import Graph
-from vnfake.text.language import spelling
+from vnfake.training.text_range import MIN_VIETNAMESE, TextRange, measure
+from vnfake.training.thresholds import DECIMALS, Thresholds
 
-# Calling an article fake accuses someone, so it takes more certainty than calling it real.
 FAKE_FROM = 0.9
-REAL_UP_TO = 0.3
-MIN_SYLLABLES = 12
-MIN_VIETNAMESE = 0.6  # share of the runs of letters that could be Vietnamese syllables
-MIN_ACCENTED = 0.4  # share of the syllables that have a diacritic
 FAR_QUANTILE = 0.99
 
 CAVEAT = "This is resemblance to labelled articles, not a fact check."
 REASONS = {
-    "resembles_fake": "resembles the articles labelled fake",
-    "resembles_real": "resembles the articles labelled real",
-    "too_short": "too short to judge",
-    "not_vietnamese": "not Vietnamese",
-    "no_diacritics": "typed without diacritics",
-    "far": "far from every known article",
+    "resembles_fake": "it is written like the articles labelled fake",
+    "resembles_real": "it is written like the articles labelled real, which does not make it true",
+    "too_short": "shorter than the labelled texts: {syllables} syllables, and it takes {fewest}",
+    "too_long": "far longer than the labelled texts: {syllables:,} syllables, of at most {most:,}",
+    "not_vietnamese": "less like Vietnamese than the labelled texts",
+    "no_diacritics": "typed without diacritics, unlike the texts that this run learnt from",
+    "far": "it shares too few words with the corpus",
     "too_close": "too close to call",
 }
 
@@ -72,7 +73,7 @@ class Prediction:
     id, title : str
     verdict : {"fake", "unsure", "real"}
     p_fake : float or None
-        None if the article has no known word.
+        The model's score. None if the article has no known word, and is not Vietnamese.
     reason, reason_code : str
         Why it got this verdict: as a sentence, and as a key of ``REASONS``.
     run : str
@@ -85,6 +86,8 @@ class Prediction:
         The log-odds of fake, split between wording, style, neighbours and the rest.
     real_up_to : float
         The highest ``p_fake`` that this run calls real.
+    fake_above : float
+        It calls any higher ``p_fake`` fake.
     """
 
     id: str
@@ -98,6 +101,7 @@ class Prediction:
     phrases: list[Phrase]
     influences: dict[str, float]
     real_up_to: float
+    fake_above: float
 
     @property
     def judged(self) -> bool:
@@ -105,37 +109,57 @@ class Prediction:
         return self.verdict != "unsure" or self.reason_code == "too_close"
 
 
-def far_limit(graph: Graph) -> float:
-    """Nearly all of the graph's own articles have a neighbour nearer than this."""
+class Decision(NamedTuple):
+    """The fields of a ``Prediction`` that the rule decides."""
+
+    verdict: Verdict
+    p_fake: float | None
+    reason_code: str
+    reason: str
+
+
+def farthest_in_format_1(graph: Graph) -> float:
+    """A run of format 1 judges no text that is farther than this from its nearest article."""
     nearest = graph.distances[graph.indices[:, 0] >= 0, 0]
     return float(np.quantile(nearest, FAR_QUANTILE)) if len(nearest) else 0.0
 
 
-def real_limit(fake_share: float) -> float:
-    """Where few labels are fake, every p(fake) starts low, so ``real`` takes a lower one.
+def decide(
+    text: str,
+    p_fake: float,
+    distance: float | None,
+    thresholds: Thresholds,
+    known: TextRange,
+    farthest: float = np.inf,
+) -> Decision:
+    """Give a verdict by the score, unless the text is unlike the ``known`` range of the labels.
 
-    The article itself has to lower the odds as far as from even to ``REAL_UP_TO``.
+    ``distance`` is to the nearest article, and None if no word of the text has a vector.
     """
-    fake, real = fake_share * REAL_UP_TO, (1 - fake_share) * (1 - REAL_UP_TO)
-    return min(round(fake / (fake + real), 4), REAL_UP_TO)
+    syllables, vietnamese, accented = measure(text)
+    is_readable = distance is not None or vietnamese >= MIN_VIETNAMESE
+    shown = round(p_fake, DECIMALS)
+    verdict: Verdict = "unsure"
+    if syllables and vietnamese < known.least_vietnamese:
+        code = "not_vietnamese"
+    elif syllables < known.fewest_syllables:
+        code = "too_short"
+    elif syllables > known.most_syllables:
+        code = "too_long"
+    elif accented < known.least_accented:
+        code = "no_diacritics"
+    elif not is_readable or (distance or 0) > farthest:
+        code = "far"
+    elif shown > thresholds.fake_above:
+        verdict, code = "fake", "resembles_fake"
+    elif shown <= thresholds.real_up_to:
+        verdict, code = "real", "resembles_real"
+    else:
+        code = "too_close"
+    sizes = {"syllables": syllables, "fewest": known.fewest_syllables, "most": known.most_syllables}
+    return Decision(verdict, shown if is_readable else None, code, REASONS[code].format(**sizes))
 
 
-def suspicion(prediction: Prediction) -> tuple[int, bool, float]:
-    """A key that sorts the most suspect first, and what cannot be judged just above ``real``."""
-    return VERDICTS.index(prediction.verdict), not prediction.judged, -(prediction.p_fake or 0)
-
-
-def decide(text: str, p_fake: float | None, far: bool, real_up_to: float) -> tuple[Verdict, str]:
-    """The verdict, and its key in ``REASONS``."""
-    syllables, vietnamese, accented = spelling(text)
-    if syllables and vietnamese < MIN_VIETNAMESE:
-        return "unsure", "not_vietnamese"
-    if syllables < MIN_SYLLABLES:
-        return "unsure", "too_short"
-    if accented < MIN_ACCENTED:
-        return "unsure", "no_diacritics"
-    if far or p_fake is None:
-        return "unsure", "far"
-    if p_fake >= FAKE_FROM:
-        return "fake", "resembles_fake"
-    return ("real", "resembles_real") if p_fake <= real_up_to else ("unsure", "too_close")
+def suspicion(prediction: Prediction) -> float:
+    """A key that sorts by score, highest first. An article with no score comes last."""
+    return 1 if prediction.p_fake is None else -prediction.p_fake

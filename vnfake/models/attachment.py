@@ -16,6 +16,12 @@ import scipy.sparse as sp
 from vnfake.models.state import Arrays, with_prefix
 
 LAYERS = 5
+SHARPNESS = 2.0  # how quickly an edge's weight falls with its distance
+
+
+def edge_weights(distances: np.ndarray, typical: float) -> np.ndarray:
+    """Weigh edges of any shape: 1 at the ``typical`` distance, and more the nearer they are."""
+    return np.exp(SHARPNESS * (1 - np.square(distances / typical)))
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class FrozenGraph:
         weights = np.where(indices >= 0, weights, 0)
         own_degrees = 1 + weights.sum(axis=1, keepdims=True)
         shares = weights / np.sqrt(own_degrees * self.degrees[indices])
-        received = (shares[..., None] * self.states[layer][indices]).sum(axis=1)
+        received = np.einsum("nk,nkc->nc", shares, self.states[layer][indices])
         return new / own_degrees + received
 
     def export_state(self) -> Arrays:

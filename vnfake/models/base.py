@@ -6,6 +6,7 @@ from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.state import Arrays
@@ -109,14 +110,27 @@ class Explanation(NamedTuple):
     p_fake: np.ndarray
     influences: dict[str, np.ndarray]
 
+    @classmethod
+    def of(cls, influences: dict[str, np.ndarray]) -> Self:
+        """Add up ``influences``, each of shape (n_new,)."""
+        return cls(expit(sum(influences.values())), influences)
+
 
 class StorableModel(Model):
     """A model that can be kept as plain arrays, and later score new articles with evidence.
 
     Importing torch-geometric takes seconds, so loading and scoring must do without it.
+
+    Attributes
+    ----------
+    held_out_ : ndarray of shape (n_nodes,), or None
+        p(fake) of each labelled node, from a fit that saw no label of its outlet, and NaN for the
+        others. Verdicts take their thresholds from it. None if the model does not cross-validate.
     """
 
     takes_extras = False  # whether it uses an encoder's vectors and imported columns
+    reads_without_diacritics = False  # whether it learns to, even from labels that have them
+    held_out_: np.ndarray | None = None
 
     @abstractmethod
     def export_state(self) -> Arrays:

@@ -1,11 +1,11 @@
 """Vectors for texts from a Hugging Face encoder."""
 
+import copy
 import json
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,10 @@ from vnfake.progress import track
 from vnfake.store.cache import cached
 
 MAX_TOKENS = 256  # in one chunk; PhoBERT takes no more, and attention is quadratic
+OPENING_TOKENS = 160  # all that ``encode_middle`` reads of a text
 _DATA = (".safetensors", ".json", ".txt", ".codes", ".model")
-_TEXTS_AT_ONCE = 256
-_TOKENS_AT_ONCE = 4096
+_TEXTS_AT_ONCE = 512
+_TOKENS_AT_ONCE = 2048
 
 
 def expects_segmented(name: str) -> bool:
@@ -66,17 +67,51 @@ def encode(
     """
     if expects_segmented(name) and not phobert_newlines:
         texts = [text.replace("\n", " ") for text in texts]
+    return _cached("encode 1", _encode, texts, name, cache_file, device)
+
+
+def encode_middle(
+    texts: Sequence[str], name: str, cache_file: Path | None = None, device: str = "cpu"
+) -> np.ndarray:
+    """Compute the mean state of an encoder's middle layer over the opening of each text.
+
+    The last layers of a model that was not fine-tuned serve its own task, and tell less about a
+    text. They are neither loaded nor run. A CPU that has bfloat16 computes in it.
+
+    Parameters
+    ----------
+    texts : sequence of str
+    name, cache_file, device
+        As for ``encode``.
+
+    Returns
+    -------
+    ndarray of shape (n_texts, n_dimensions)
+    """
+    if expects_segmented(name):
+        texts = [text.replace("\n", " ") for text in texts]
+    return _cached("middle 1", _encode_middle, texts, name, cache_file, device)
+
+
+def _cached(
+    recipe: str,
+    encode_batch: Callable[[list[str], str, str], np.ndarray],
+    texts: Sequence[str],
+    name: str,
+    cache_file: Path | None,
+    device: str,
+) -> np.ndarray:
     if Path(name).is_dir():
         _tokenizer(name)  # refuse a folder without one, even if its vectors are cached
 
     def compute(missing: list[str]) -> Iterator[bytes]:
         with track(f"Encoding with {name}", len(missing)) as advance:
             for start in range(0, len(missing), _TEXTS_AT_ONCE):
-                vectors = _encode(missing[start : start + _TEXTS_AT_ONCE], name, device)
+                vectors = encode_batch(missing[start : start + _TEXTS_AT_ONCE], name, device)
                 advance(len(vectors))
                 yield from (vector.astype("<f4").tobytes() for vector in vectors)
 
-    recipe = f"encode 1, {name}, {_revision(name)}"
+    recipe = f"{recipe}, {name}, {_revision(name)}"
     rows = cached(cache_file, recipe, texts, compute) if cache_file else compute(list(texts))
     return np.stack([np.frombuffer(row, "<f4") for row in rows])
 
@@ -111,27 +146,48 @@ def check_saved(folder: Path) -> None:
 
 
 def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
-    import torch
-
     tokenizer, model = _load(name, device)
     room = min(MAX_TOKENS, tokenizer.model_max_length) - 2  # less the first and the last token
     first, *_, last = tokenizer("")["input_ids"]
-    chunks = [
-        (owner, [first, *part.tolist(), last])
-        for owner, ids in enumerate(tokenizer(texts, add_special_tokens=False)["input_ids"])
-        for part in np.array_split(np.array(ids, np.int64), max(math.ceil(len(ids) / room), 1))
-    ]
-    chunks.sort(key=lambda chunk: len(chunk[1]))
-    batch_of = iter(np.cumsum([len(ids) for _, ids in chunks]) // _TOKENS_AT_ONCE)
-    sums, sizes = np.zeros((len(texts), model.config.hidden_size)), np.zeros((len(texts), 1))
-    for _, batch in groupby(chunks, lambda _: next(batch_of)):
-        owners, ids = zip(*batch, strict=True)
-        inputs = tokenizer.pad({"input_ids": list(ids)}, return_tensors="pt").to(device)
-        with torch.inference_mode():
-            states = model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
-        np.add.at(sums, list(owners), states.sum(dim=1).cpu().numpy())
-        np.add.at(sizes[:, 0], list(owners), list(map(len, ids)))
-    return sums / sizes
+    owners, chunks = [], []
+    for owner, ids in enumerate(tokenizer(texts, add_special_tokens=False)["input_ids"]):
+        for part in np.array_split(np.array(ids, np.int64), max(math.ceil(len(ids) / room), 1)):
+            owners.append(owner)
+            chunks.append([first, *part.tolist(), last])
+    sizes = np.array(list(map(len, chunks)))
+    sums = np.zeros((len(texts), model.config.hidden_size))
+    np.add.at(sums, owners, _mean_states(model, chunks) * sizes[:, None])
+    return sums / np.bincount(owners, sizes)[:, None]
+
+
+def _encode_middle(texts: list[str], name: str, device: str) -> np.ndarray:
+    depth = math.ceil(_config(name).num_hidden_layers / 2)
+    precision = "bfloat16" if device == "cpu" and _has_bfloat16() else "float32"
+    tokenizer, model = _load(name, device, depth, precision)
+    most = min(OPENING_TOKENS, tokenizer.model_max_length)
+    return _mean_states(model, tokenizer(texts, truncation=True, max_length=most)["input_ids"])
+
+
+def _mean_states(model: Any, sequences: list[list[int]]) -> np.ndarray:
+    """The mean last state of each sequence. A batch has one length, so that nothing is padded."""
+    import torch
+
+    lengths = np.array(list(map(len, sequences)))
+    means = np.empty((len(sequences), model.config.hidden_size), np.float32)
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        for batch in np.array_split(rows, math.ceil(len(rows) * length / _TOKENS_AT_ONCE)):
+            ids = torch.tensor([sequences[row] for row in batch], device=model.device)
+            with torch.inference_mode():
+                means[batch] = model(ids).last_hidden_state.float().mean(dim=1).cpu().numpy()
+    return means
+
+
+def _has_bfloat16() -> bool:
+    """Whether the CPU multiplies in bfloat16. Where it does not, that is eight times slower."""
+    import torch
+
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _revision(name: str) -> str:
@@ -166,10 +222,20 @@ def _tokenizer(name: str) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: str) -> tuple[Any, Any]:
+def _load(
+    name: str, device: str, depth: int | None = None, precision: str = "float32"
+) -> tuple[Any, Any]:
+    """The tokenizer, and the model's first ``depth`` layers or all of them."""
+    config = copy.deepcopy(_config(name))
+    config.num_hidden_layers = depth or config.num_hidden_layers
     # A configuration may name attention code on the hub, which transformers would fetch and run.
     model, loading = _pretrained(
-        "AutoModel", name, dtype="float32", attn_implementation=None, output_loading_info=True
+        "AutoModel",
+        name,
+        config=config,
+        dtype=precision,
+        attn_implementation=None,
+        output_loading_info=True,
     )
     # transformers fills missing weights with random numbers. The pooler's are never used here.
     if missing := [key for key in loading["missing_keys"] if not key.startswith("pooler.")]:

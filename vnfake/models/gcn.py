@@ -1,36 +1,36 @@
-"""The default model: a ridge regression, whose score five graph layers then smooth.
+"""The default model: five graph layers over two kinds of edge, under a linear output layer.
 
-    H⁽⁰⁾ = ReLU(score · w + c)      H⁽ˡ⁺¹⁾ = ReLU(((1 - α) Â H⁽ˡ⁾ + α H⁽⁰⁾)(I + W⁽ˡ⁾))
-    logit = scale · score + bias + Σ (H⁽ˡ⁺¹⁾ - H⁽⁰⁾) θ⁽ˡ⁾
+    H⁽⁰⁾ = a short vector for each article, from a truncated SVD of its features X
+    H⁽ˡ⁺¹⁾ = unit rows of (π⁽ˡ⁾ Â_wmd + (1 - π⁽ˡ⁾) Â_similar) H⁽ˡ⁾        for five layers
+    score = X w + Σ H⁽ˡ⁾ θ⁽ˡ⁾ + b
 
-``score`` is the ridge projection of an article's own features. The layers follow GCNII (Chen et
-al., 2020) and the read-out GPR-GNN (Chien et al., 2021). θ starts at zero and is pulled back
-there, so the graph counts only as far as the labels support it.
+As in SGC (Wu et al., 2019), a layer has no weight matrix, which a hundred labels could not fit. As
+in jumping knowledge networks (Xu et al., 2018), the output reads every layer. Training has three
+steps, all on the visible labels alone:
 
-The network learns from copies of the graph in which one fold of the labels is hidden, from the
-projection too, and is judged only on that fold. It therefore sees labelled articles just as it
-will see unlabelled ones, and its output is a calibrated probability.
-
-The features are in ``views``, the regression in ``projection`` and the layers in ``gcn_network``.
+1. ``gcn_network`` learns π, and how much each view of X and each layer counts.
+2. ``ridge`` fits w and θ, on the labelled articles and on ``augmentation``'s copies of them.
+3. ``folds`` turns the score into a probability, from fits that each hid a fifth of the labels.
 """
 
-from collections import defaultdict
+from dataclasses import fields
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.special import expit
 
-from vnfake.graph.links import links
-from vnfake.models.attachment import FrozenGraph
+from vnfake.models.augmentation import COPY_WEIGHT, altered_copies
 from vnfake.models.base import Explanation, StorableModel
-from vnfake.models.gcn_weights import GCNWeights
+from vnfake.models.embedding import Embedding
+from vnfake.models.folds import FOLDS, grouped_folds, platt_scaling
+from vnfake.models.gcn_layers import Layers, TwoGraphs
 from vnfake.models.nodes import Nodes, Supervision
-from vnfake.models.projection import LinearScore, Projection
+from vnfake.models.ridge import LinearScore, fit_ridge
 from vnfake.models.state import Arrays, load_fields, with_prefix
-from vnfake.models.views import KINDS, Views
+from vnfake.models.views import Features, Views
 
-FOLDS = 5
-SHARPNESS = 2.0  # how quickly an edge's weight falls with its distance
+MOST_LABELS = 600  # from which step 1 learns; its time grows with their cube
 
 
 class GCN(StorableModel):
@@ -39,118 +39,142 @@ class GCN(StorableModel):
     Attributes
     ----------
     views_ : Views
-        Turns articles into features.
-    linear_ : LinearScore
-        Turns features into one score.
-    weights_ : GCNWeights
-        The layers, which turn scores into log-odds.
-    graph_ : FrozenGraph
-    typical_distance_ : float
-        The median distance between neighbours, at which an edge weighs 1.
+        Turns articles into X.
+    embedding_ : Embedding
+        Turns X into H⁽⁰⁾.
+    layers_ : Layers
+    input_weights_ : dict of str to float
+        How much training found each view and each layer to count.
+    log_odds_ : LinearScore
+        The output layer, scaled to give log-odds of fake.
     out_of_fold_ : ndarray of shape (n_nodes,)
         p(fake) of each labelled node while its label was hidden, and NaN for the others.
     """
 
-    takes_extras = True
+    takes_extras = reads_without_diacritics = True
 
     def _prepare(self, nodes: Nodes) -> None:
-        nodes = nodes.nearest(self.k)
-        self.views_, features = Views.fit_transform(nodes)
-        self._projection = Projection(features)
-        apart = nodes.distances[(nodes.indices >= 0) & (nodes.distances > 0)]
-        self.typical_distance_ = float(np.median(apart)) if len(apart) else 1.0
-        self._adjacency = links(nodes.indices, self._edge_weights(nodes))
+        from vnfake.models.gcn_network import normalised_edges
+
+        self._nodes = nodes.nearest(self.k)
+        self.views_, self._features = Views.fit_transform(nodes)
+        self.embedding_ = Embedding.fit(self._features)
+        self._graphs = TwoGraphs.of(self._nodes, self.embedding_.transform(self._features))
+        self._edges = [normalised_edges(a, self.device) for a in self._graphs.adjacencies]
 
     def _learn(self, supervision: Supervision) -> None:
-        from vnfake.models.gcn_network import train_layers
+        ridge = self._learn_weights(supervision)
+        inputs = _joined(self._features, self.layers_.outputs)
 
-        # One copy of the scores for each fold, and a last one for which no label is hidden.
-        folds = grouped_folds(supervision)
-        shown = folds[:, None] != np.arange(FOLDS + 1)
-        w, b = self._projection.solve(supervision.y, supervision.weight[:, None] * shown)
-        scores = self._projection.matrix.matmat(w) + b
-        self.linear_ = self._projection.linear_score(w[:, -1], b[-1])
+        y, groups, seed = supervision.y, supervision.groups, supervision.seed
+        dealings = [grouped_folds(y, groups, seed)]
+        if supervision.outlets is not None:
+            dealings.append(grouped_folds(y, supervision.outlets, seed))
+        shown = [folds != fold for folds in dealings for fold in range(FOLDS)]
+        *hiding, final = self._fit_outputs(inputs, supervision, [*shown, y >= 0], ridge)
+        unseen = np.full((len(dealings), len(y)), np.nan)
+        for n, (fit, seen) in enumerate(zip(hiding, shown, strict=True)):
+            rows = np.flatnonzero(~seen)
+            unseen[n // FOLDS, rows] = fit.total(inputs.rows(rows))
 
-        trained = train_layers(scores, folds, supervision, self._adjacency, self.device)
-        self.weights_, self.history_ = trained.weights, trained.history
-        self.graph_ = FrozenGraph.of(self._adjacency, trained.states)
-        p_fake = expit(trained.logits)
-        self.p_fake_ = p_fake[:, -1]
-        self.out_of_fold_ = np.where(folds >= 0, p_fake[np.arange(len(folds)), folds], np.nan)
+        rows = supervision.trusted_rows()
+        scale, intercept = platt_scaling(unseen[0, rows], y[rows], supervision.weight[rows])
+        self.log_odds_ = final.scaled(scale, intercept)
+        self.p_fake_ = expit(self.log_odds_.total(inputs).astype(np.float64))
+        by_group, by_outlet = expit(scale * unseen[[0, -1]] + intercept)
+        self.out_of_fold_ = by_group
+        self.held_out_ = np.where(np.isnan(by_outlet), by_group, by_outlet)
+
+    def _learn_weights(self, supervision: Supervision) -> float:
+        """Set ``layers_`` and ``input_weights_``, and return the penalty for the output layer."""
+        from vnfake.models.gcn_network import learn_weights
+
+        rows = _distinct_sample(supervision)
+        kernels = {}
+        for name, view in self._features.rows(rows).views.items():
+            products = view @ view.T
+            kernels[name] = _centred(products.toarray() if sp.issparse(products) else products)
+        vectors, y = self._graphs.vectors, supervision.y[rows]
+        learnt = learn_weights(kernels, vectors, self._edges, rows, y, self.device)
+        self.layers_, self.history_ = Layers(self._graphs, learnt.edge_shares), learnt.history
+        names = _joined(self._features, self.layers_.outputs).views
+        self.input_weights_ = dict(zip(names, learnt.inputs.tolist(), strict=True))
+        return learnt.ridge
+
+    def _fit_outputs(
+        self, inputs: Features, supervision: Supervision, shown: list[np.ndarray], ridge: float
+    ) -> list[LinearScore]:
+        """An output layer for each mask of nodes whose labels are ``shown``."""
+        labelled = np.flatnonzero(supervision.y >= 0)
+        copies, originals = altered_copies(self._nodes, labelled, supervision.seed)
+        rows = np.concatenate([labelled, originals])
+        weights = supervision.weight[rows, None] * np.column_stack(shown)[rows]
+        weights[len(labelled) :] *= COPY_WEIGHT
+
+        factors = {name: np.sqrt(weight) for name, weight in self.input_weights_.items()}
+        examples = inputs.rows(labelled).stacked(self._inputs_of(copies)).scaled(factors)
+        fits = fit_ridge(examples, supervision.y[rows], weights, ridge)
+        return [fit.of_unscaled(factors) for fit in fits]
+
+    def _inputs_of(self, new: Nodes) -> Features:
+        features = self.views_.transform(new)
+        return _joined(features, self.layers_.attach(new, self.embedding_.transform(features)))
 
     def _p_fake(self, new: Nodes) -> np.ndarray:
         return self.explain(new).p_fake
 
     def explain(self, new: Nodes) -> Explanation:
-        new, scale = new.nearest(self.k), self.weights_.scale
-        by_view = self.linear_.by_view(self.views_.transform(new))
-        scores = sum(by_view.values(), np.full(len(new), self.linear_.offset))
-        influences: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(new)))
-        for name, score in by_view.items():
-            influences[KINDS[name]] += scale * score
-        influences["neighbors"] = self.weights_.hop_logits(
-            scores, self.graph_, new.indices, self._edge_weights(new)
-        )
-        influences["baseline"] += scale * self.linear_.offset + self.weights_.intercept
-        return Explanation(expit(sum(influences.values())), dict(influences))
+        return Explanation.of(self.log_odds_.by_kind(self._inputs_of(new)))
 
     def token_influences(self, text: str) -> np.ndarray:
-        credit = self.views_.syllable_credit(text, self.linear_.weights["syllables"])
-        return self.weights_.scale * credit
+        return self.views_.token_credit(text, self.log_odds_.weights)
 
     def export_state(self) -> Arrays:
+        graphs = {field.name: getattr(self._graphs, field.name) for field in fields(TwoGraphs)}
         return {
-            "typical": np.array(self.typical_distance_),
+            "edge_shares": self.layers_.edge_shares,
             **self.views_.export_state(),
-            **self.linear_.export_state(),
-            **self.graph_.export_state(),
-            **with_prefix("network", vars(self.weights_)),
+            **self.embedding_.export_state(),
+            **self.log_odds_.export_state(),
+            **with_prefix("graphs", graphs),
         }
 
     @classmethod
     def load_state(cls, arrays: Arrays) -> Self:
         model = cls()
-        model.typical_distance_ = arrays["typical"].item()
         model.views_ = Views.load_state(arrays)
-        model.linear_ = LinearScore.load_state(arrays)
-        model.graph_ = FrozenGraph.load_state(arrays)
-        model.weights_ = load_fields(GCNWeights, "network", arrays)
+        model.embedding_ = Embedding.load_state(arrays)
+        model.log_odds_ = LinearScore.load_state(arrays)
+        model._graphs = load_fields(TwoGraphs, "graphs", arrays)
+        model.layers_ = Layers(model._graphs, arrays["edge_shares"])
         return model
-
-    def _edge_weights(self, nodes: Nodes) -> np.ndarray:
-        """1 at the typical distance between neighbours, and more the nearer they are."""
-        return np.exp(SHARPNESS * (1 - np.square(nodes.distances / self.typical_distance_)))
 
 
 class GCNWithoutEdges(GCN):
-    """The default model with K = 0. The difference between the two is what the graph adds."""
+    """The default model with no edge of either kind. The difference is what the graph adds."""
 
     def __init__(self, k: int | None = None, device: str = "cpu") -> None:
         super().__init__(0, device)
 
 
-def grouped_folds(supervision: Supervision) -> np.ndarray:
-    """Deal the labelled nodes into folds, evenly for each class, with near-copies together.
+def _joined(features: Features, outputs: list[np.ndarray]) -> Features:
+    """The inputs of the output layer: the views, and each layer's output as one more."""
+    return Features(features.views | {f"layer{n}": output for n, output in enumerate(outputs, 1)})
 
-    A class with a single group stays in no fold, as hiding it would leave nothing to learn from.
-    scikit-learn's ``StratifiedGroupKFold`` refuses so few labels, and is slow with many.
 
-    Parameters
-    ----------
-    supervision : Supervision
+def _distinct_sample(supervision: Supervision) -> np.ndarray:
+    """Labelled rows of both classes, without near-copies, which would predict each other."""
+    rows = np.random.default_rng(supervision.seed).permutation(supervision.trusted_rows())
+    sample = []
+    for label in (0, 1):
+        own = rows[supervision.y[rows] == label]
+        first = np.unique(supervision.groups[own], return_index=True)[1]
+        sample.append(own[np.sort(first)])
+    rare, common = sorted(sample, key=len)
+    rare = rare[: MOST_LABELS // 2]
+    return np.concatenate([rare, common[: MOST_LABELS - len(rare)]])
 
-    Returns
-    -------
-    ndarray of shape (n_nodes,)
-        Each node's fold, or -1 for none.
-    """
-    labelled = np.flatnonzero(supervision.y >= 0)
-    groups = supervision.groups[labelled]
-    _, first, member = np.unique(groups, return_index=True, return_inverse=True)
-    group_class = supervision.y[labelled[first]]
-    shuffle = np.random.default_rng(supervision.seed).random(len(group_class))
-    group_fold = np.argsort(np.lexsort([shuffle, group_class])) % FOLDS
-    group_fold[np.bincount(group_class)[group_class] < 2] = -1
-    folds = np.full(len(supervision.y), -1)
-    folds[labelled] = group_fold[member]
-    return folds
+
+def _centred(kernel: np.ndarray) -> np.ndarray:
+    means = kernel.mean(axis=0)
+    return kernel - means - means[:, None] + means.mean()

@@ -1,6 +1,10 @@
-"""The default model's layers in torch-geometric, and how they train. ``gcn`` gives the formula."""
+"""The default model's layers in torch-geometric, and how their weights are learnt.
 
-from collections.abc import Iterator
+``gcn`` gives the formula. The output layer is a ridge regression, whose leave-one-out error has a
+closed form. That error is the loss, so every weight here is judged on labels that it did not see.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,166 +17,183 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import from_scipy_sparse_matrix
 
 from vnfake.models.attachment import LAYERS
-from vnfake.models.gcn_weights import INITIAL_SCALE, OFFSET_SCALE, RESIDUAL, GCNWeights
-from vnfake.models.messages import recording_messages, sparse_products
-from vnfake.models.nodes import Supervision
+from vnfake.models.messages import sparse_products
 from vnfake.models.optimization import History, Readings, optimize
+from vnfake.models.views import EXTRA_SHARES, SHARES
 
-HIDDEN = 16
-EPOCHS = 100
-LEARNING_RATE = 0.02
-START_SPREAD = 0.7  # the standard deviation of w and c at the start
-# Penalties on squared weights, in labelled articles' worth of loss.
-GRAPH_PENALTY = 3.0
-BIAS_PENALTY = 2.0
+EPOCHS = 15
+LEARNING_RATE = 0.15
+LAYER_SHARE = 0.1  # the variance that each layer starts with; the text views' sum to about 1
+RIDGE = 1 / 3  # the output layer's first penalty, as a share of the variance of all its inputs
+# Standard deviations of the priors on the logarithm of each weight.
+PRIOR = 0.5
+EXTRA_PRIOR = 1.0  # less is known beforehand of an encoder or of imported columns
+EDGE_PRIOR = 1.0
+
+Edges = tuple[EdgeIndex, Tensor]  # Â: pairs of nodes, and a weight for each
 
 
-class ResidualConv(MessagePassing):
-    """One GCNII layer: ((1 - α) Â H + α H⁽⁰⁾)(I + W).
+class MixedConv(MessagePassing):
+    """One layer: unit rows of Σₑ πₑ Âₑ H, where π is a learnt share for each kind of edge.
 
-    Unlike ``GCN2Conv``, it takes states of shape (n_nodes, n_copies, n_hidden), and propagates
-    all the copies in one sparse product, which is several times faster.
+    Parameters
+    ----------
+    kinds : int
+        How many kinds of edge there are.
     """
 
     SUPPORTS_FUSED_EDGE_INDEX = True
 
-    def __init__(self) -> None:
-        super().__init__(aggr="sum", node_dim=0)
-        self.weight = nn.Parameter(torch.zeros(HIDDEN, HIDDEN))
+    def __init__(self, kinds: int) -> None:
+        super().__init__(aggr="sum")
+        self.edge_logits = nn.Parameter(torch.zeros(kinds))
 
-    def forward(self, x: Tensor, x_0: Tensor, edge_index: EdgeIndex, edge_weight: Tensor) -> Tensor:
-        smoothed = self.propagate(edge_index, x=x, edge_weight=edge_weight)
-        blend = torch.lerp(smoothed, x_0, RESIDUAL)
-        return blend + blend @ self.weight
+    def forward(self, x: Tensor, graphs: Sequence[Edges]) -> Tensor:
+        mixed = torch.zeros_like(x)
+        for share, (edge_index, weight) in zip(self.edge_logits.softmax(0), graphs, strict=True):
+            mixed = mixed + share * self.propagate(edge_index, x=x, edge_weight=weight)
+        return nn.functional.normalize(mixed)
 
     def message_and_aggregate(
         self, edge_index: EdgeIndex, x: Tensor, edge_weight: Tensor
     ) -> Tensor:
-        return edge_index.matmul(x.flatten(1), edge_weight, transpose=True).view_as(x)
+        return edge_index.matmul(x, edge_weight, transpose=True)
 
 
-class ResidualNetwork(nn.Module):
-    """Turns scores of shape (n_nodes, n_copies) into log-odds of fake, of the same shape.
+class Network(nn.Module):
+    """Five layers, and a weight for each input of the output layer.
 
     Parameters
     ----------
-    prior : float
-        The log-odds of fake among the labels.
-    seed : int
+    views : sequence of str
+    kinds : int
+        How many kinds of edge there are.
     """
 
-    start: Tensor
+    view_priors: Tensor
 
-    def __init__(self, prior: float, seed: int) -> None:
+    def __init__(self, views: Sequence[str], kinds: int) -> None:
         super().__init__()
-        self.prior = prior
-        generator = torch.Generator().manual_seed(seed)
-        self.register_buffer("start", torch.randn(2, HIDDEN, generator=generator) * START_SPREAD)
-        self.embed = nn.Parameter(torch.zeros(2, HIDDEN))
-        self.convs = nn.ModuleList(ResidualConv() for _ in range(LAYERS))
-        self.hops = nn.Parameter(torch.zeros(LAYERS, HIDDEN))
-        self.log_scale = nn.Parameter(torch.zeros(1))
-        self.bias = nn.Parameter(torch.zeros(1))
+        self.convs = nn.ModuleList(MixedConv(kinds) for _ in range(LAYERS))
+        self.log_view_weights = nn.Parameter(torch.zeros(len(views)))
+        self.log_graph_weight = nn.Parameter(torch.zeros(()))
+        self.log_layer_weights = nn.Parameter(torch.zeros(LAYERS))
+        self.log_ridge = nn.Parameter(torch.zeros(()))
+        priors = [EXTRA_PRIOR if name in EXTRA_SHARES else PRIOR for name in views]
+        self.register_buffer("view_priors", torch.tensor(priors))
 
-    def forward(self, scores: Tensor, edge_index: EdgeIndex, edge_weight: Tensor) -> Tensor:
-        w, c = self.start + self.embed
-        x = x_0 = (scores[..., None] * w + OFFSET_SCALE * c).relu()
-        logits = INITIAL_SCALE * self.log_scale.exp() * scores + self.bias + self.prior
-        for conv, hop in zip(self.convs, self.hops, strict=True):
-            x = conv(x, x_0, edge_index, edge_weight).relu()
-            logits = logits + (x - x_0) @ hop
-        return logits
+    def forward(self, x: Tensor, graphs: Sequence[Edges], rows: Tensor) -> Tensor:
+        """Return every layer's output at ``rows``, of shape (n_layers, n_rows, n_dimensions)."""
+        outputs = []
+        for conv in self.convs:
+            x = conv(x, graphs)
+            outputs.append(x[rows])
+        return torch.stack(outputs)
 
-    def penalty(self) -> Tensor:
-        """Return the scalar that pulls every weight back to where it started."""
-        graph = sum(weight.square().sum() for weight in (self.embed, self._mix(), self.hops))
-        output = BIAS_PENALTY * self.bias.square() + self.log_scale.square()
-        return GRAPH_PENALTY * graph + output.sum()
+    def weights(self) -> Tensor:
+        """Return how much each view counts, and then each layer."""
+        layers = LAYER_SHARE * (self.log_graph_weight + self.log_layer_weights).exp()
+        return torch.cat([self.log_view_weights.exp(), layers])
 
-    def export_weights(self) -> GCNWeights:
-        """Return the parameters as arrays."""
-
-        def array(weight: Tensor) -> np.ndarray:
-            return weight.detach().cpu().numpy()
-
-        return GCNWeights(
-            start=array(self.start),
-            embed=array(self.embed),
-            mix=array(self._mix()),
-            hops=array(self.hops),
-            prior=np.array([self.prior], np.float32),
-            bias=array(self.bias),
-            log_scale=array(self.log_scale),
-        )
-
-    def _mix(self) -> Tensor:
+    def edge_logits(self) -> Tensor:
+        """Return shape (n_layers, n_kinds)."""
         return torch.stack(list(self.convs.parameters()))
 
+    def penalty(self) -> Tensor:
+        """Return the negative log-prior of all the parameters."""
+        deviations = (
+            self.log_view_weights / self.view_priors,
+            self.log_graph_weight / PRIOR,
+            self.log_layer_weights / PRIOR,
+            self.log_ridge / PRIOR,
+            self.edge_logits() / EDGE_PRIOR,
+        )
+        return torch.stack([deviation.square().sum() for deviation in deviations]).sum() / 2
 
-class TrainedLayers(NamedTuple):
-    """``logits`` has the shape of the scores. ``states`` are what the last copy's nodes sent."""
 
-    weights: GCNWeights
-    logits: np.ndarray
-    states: list[np.ndarray]
+class LearntWeights(NamedTuple):
+    """``inputs`` has a weight for each view, then each layer. ``edge_shares`` is π by layer."""
+
+    inputs: np.ndarray
+    edge_shares: np.ndarray
+    ridge: float
     history: History
 
 
 @sparse_products()
-def train_layers(
-    scores: np.ndarray,
-    folds: np.ndarray,
-    supervision: Supervision,
-    adjacency: sp.csr_matrix,
+def learn_weights(
+    kernels: Mapping[str, np.ndarray],
+    vectors: np.ndarray,
+    graphs: Sequence[Edges],
+    rows: np.ndarray,
+    y: np.ndarray,
     device: str,
-) -> TrainedLayers:
-    """Train the layers to predict each label from the copy of the scores that never saw it.
+) -> LearntWeights:
+    """Learn how much each view, each layer and each kind of edge counts.
 
     Parameters
     ----------
-    scores : ndarray of shape (n_nodes, n_folds + 1)
-        Column f was fitted without the labels of fold f, and the last column with all of them.
-    folds : ndarray of shape (n_nodes,)
-        Each node's fold, or -1 for none.
-    supervision : Supervision
-    adjacency : sparse matrix of shape (n_nodes, n_nodes)
-        The symmetric edge weights, without self-loops.
+    kernels : mapping of str to ndarray of shape (n_rows, n_rows)
+        For each view, the inner products of the labelled ``rows``.
+    vectors : ndarray of shape (n_nodes, n_dimensions)
+        The input of the first layer.
+    graphs : sequence of Edges
+        From ``normalised_edges``.
+    rows, y : ndarray of shape (n_rows,)
+        Labelled nodes of both classes, none a near-copy of another, and their labels.
     device : str
 
     Returns
     -------
-    TrainedLayers
+    LearntWeights
     """
 
     def tensor(values: np.ndarray) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=device)
 
-    # Platt's targets: n labels of a class can show a rate of at most (n + 1) / (n + 2).
-    real, fake = (supervision.weight[supervision.y == label].sum() for label in (0, 1))
-    targets = np.where(supervision.y == 1, (fake + 1) / (fake + 2), 1 / (real + 2))
-    rows = np.flatnonzero(folds >= 0)
-    target, weight = tensor(targets[rows]), tensor(supervision.weight[rows])
-    total = max(float(weight.sum()), 1.0)
-    copies, edges = tensor(scores[:, :-1]), normalised_edges(adjacency, device)
-    network = ResidualNetwork(float(np.log(fake / real)), supervision.seed).to(device)
+    network = Network(list(kernels), len(graphs)).to(device)
+    x, view_kernels = tensor(vectors), tensor(np.stack(list(kernels.values())))
+    labelled, targets = torch.tensor(rows, device=device), tensor(2 * y - 1)
+    balance = tensor(len(y) / (2 * np.bincount(y)[y]))  # both classes weigh the same
+    variances = tensor(np.array([SHARES[name] for name in kernels] + [1] * LAYERS))
+
+    def ridge() -> Tensor:
+        return RIDGE * network.log_ridge.exp() * (network.weights() @ variances)
 
     def batches() -> Iterator[tuple[Tensor, Readings]]:
-        logits = network(copies, *edges)[rows, folds[rows]]
-        loss = nn.functional.binary_cross_entropy_with_logits(
-            logits, target, weight, reduction="sum"
-        )
-        right = float(weight @ ((logits > 0) == (target > 0.5)).float())
-        yield (loss + network.penalty()) / total, {"accuracy": right / total}
+        outputs = network(x, graphs, labelled)
+        each = torch.cat([view_kernels, outputs @ outputs.mT])
+        kernel = torch.einsum("k,kij->ij", network.weights(), each)
+        errors = leave_one_out_errors(kernel, targets, ridge() / balance)
+        loss = len(y) / 2 * (balance * errors.square()).mean().log()
+        accuracy = (balance * (errors * targets < 1)).mean()
+        yield (loss + network.penalty()) / len(y), {"accuracy": accuracy.item()}
 
     optimizer = torch.optim.Adam(network.parameters(), lr=LEARNING_RATE, fused=True)
     history = optimize(network, optimizer, batches, EPOCHS)
-    with recording_messages(network) as sent:
-        logits = network(tensor(scores), *edges).double().cpu().numpy()
-    states = [state[:, -1].copy() for state in sent]
-    return TrainedLayers(network.export_weights(), logits, states, history)
+    with torch.no_grad():
+        shares = network.edge_logits().softmax(1).cpu().numpy()
+        return LearntWeights(network.weights().cpu().numpy(), shares, ridge().item(), history)
 
 
-def normalised_edges(adjacency: sp.csr_matrix, device: str) -> tuple[EdgeIndex, Tensor]:
+def leave_one_out_errors(kernel: Tensor, targets: Tensor, penalties: Tensor) -> Tensor:
+    """Compute each target less what kernel ridge regression on the other rows predicts for it.
+
+    Parameters
+    ----------
+    kernel : Tensor of shape (n_rows, n_rows)
+    targets, penalties : Tensor of shape (n_rows,)
+
+    Returns
+    -------
+    Tensor of shape (n_rows,)
+    """
+    inverse = torch.linalg.inv(kernel + 1 + penalties.diag())  # the 1 is the intercept's
+    return inverse @ targets / inverse.diagonal()
+
+
+@sparse_products()
+def normalised_edges(adjacency: sp.csr_matrix, device: str) -> Edges:
     """Compute Â as an ``EdgeIndex``, which keeps its transpose for every backward pass.
 
     Parameters

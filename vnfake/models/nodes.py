@@ -33,13 +33,13 @@ class Extras:
         The name or folder of a Hugging Face encoder.
     columns : sequence of str, or None
         The imported columns to use. None means all of them, as in runs of 0.1.0.
-    phobert_newlines : bool
-        Hand PhoBERT the text's newlines, as runs of 0.1.0 did.
+    as_format_1 : bool
+        Read the encoder as runs of 0.1.0 did: its last layer, over the whole text.
     """
 
     encoder: str | None = None
     columns: Sequence[str] | None = ()
-    phobert_newlines: bool = False
+    as_format_1: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,10 @@ class Nodes:
         encoded = metadata = None
         if name := extras.encoder:
             texts = self.segmented if encoder.expects_segmented(name) else self.texts
-            keep = extras.phobert_newlines
-            encoded = encoder.encode(texts, name, cache_file, device, phobert_newlines=keep)
+            if extras.as_format_1:
+                encoded = encoder.encode(texts, name, cache_file, device, phobert_newlines=True)
+            else:
+                encoded = encoder.encode_middle(texts, name, cache_file, device)
         if extras.columns is None:
             metadata = [article.metadata for article in articles]
         elif names := extras.columns:
@@ -128,6 +130,8 @@ class Supervision(NamedTuple):
         A number that near-copies share.
     seed : int
         For all that is random in training.
+    outlets : ndarray, or None
+        A number that an outlet's articles share, and near-copies too. It only decides folds.
     """
 
     y: np.ndarray
@@ -135,6 +139,12 @@ class Supervision(NamedTuple):
     assumed: np.ndarray
     groups: np.ndarray
     seed: int
+    outlets: np.ndarray | None = None
+
+    def trusted_rows(self) -> np.ndarray:
+        """Return the rows with a checked label, and the assumed ones of a class that has none."""
+        unchecked = [label for label in (0, 1) if label not in self.checked]
+        return np.flatnonzero((self.checked >= 0) | np.isin(self.y, unchecked))
 
     @property
     def checked(self) -> np.ndarray:

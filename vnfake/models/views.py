@@ -1,37 +1,40 @@
 """The default model's node features: several views of each article, side by side.
 
 A sparse view marks the n-grams that occur, weighted by rarity. A dense view is a few numbers,
-lifted by random Fourier features so that a linear map over them acts as a Gaussian kernel. Each
-view is scaled so that its total variance over the corpus is its share below. No label is used.
+lifted by random Fourier features so that a linear map over them acts as a Gaussian kernel. An
+encoder's vector is only standardised. Each view is scaled so that its total variance over the
+corpus is its share below, which training then adjusts. No label is used here.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.linalg import LinearOperator
 
 from vnfake.models.metadata import NumericColumns, categories
 from vnfake.models.nodes import Nodes
 from vnfake.models.state import Arrays, load_fields, under_prefix, with_prefix
 from vnfake.text import ngrams, style
+from vnfake.text.folding import fold
 from vnfake.text.lexicon import inverse_document_frequency
 
-SHARES = {
-    "syllables": 0.4,
-    "words": 0.14,
+TEXT_SHARES = {
+    "syllables": 0.3,
+    "folded": 0.2,
     "characters": 0.2,
-    "shapes": 0.14,
+    "shapes": 0.16,
     "style": 0.08,
-    "topic": 0.06,
-    "encoder": 0.1,
-    "columns": 0.1,
-    "numbers": 0.06,
+    "meaning": 0.08,
 }
+EXTRA_SHARES = {"encoding": 1.5, "columns": 0.15, "numbers": 0.08}
+SHARES = TEXT_SHARES | EXTRA_SHARES
 KINDS = {  # how the views are summed up for a reader
-    **dict.fromkeys(("syllables", "words", "topic", "encoder"), "wording"),
+    **dict.fromkeys(("syllables", "folded", "meaning", "encoding"), "wording"),
+    **dict.fromkeys(("words", "topic", "encoder"), "wording"),  # only in runs of format 1
     **dict.fromkeys(("characters", "shapes", "style"), "style"),
     **dict.fromkeys(("columns", "numbers"), "metadata"),
 }
@@ -40,6 +43,8 @@ MAX_DEVIATIONS = 3  # a dense view's numbers are clipped this far from their mea
 SYLLABLE_GRAM = 2  # the longest n-gram of the syllable view
 NO_VARIANCE = 1e-6  # anything less is rounding error
 TINY = 1e-9  # keeps a divisor above zero
+
+_DIGIT = re.compile(r"\d")
 
 
 class Features(NamedTuple):
@@ -51,31 +56,36 @@ class Features(NamedTuple):
         """Return the features of the articles numbered ``rows``."""
         return Features({name: view[rows] for name, view in self.views.items()})
 
+    def scaled(self, factors: Mapping[str, float]) -> "Features":
+        """Return each view times its factor."""
+        return Features({name: v * np.float32(factors[name]) for name, v in self.views.items()})
+
+    def stacked(self, below: "Features") -> "Features":
+        """Return these articles, and then those of ``below``."""
+        return Features(
+            {
+                name: (sp.vstack if sp.issparse(view) else np.vstack)([view, below.views[name]])
+                for name, view in self.views.items()
+            }
+        )
+
     def split(self, weights: np.ndarray) -> Arrays:
         """Cut an array with a row for each column into each view's rows."""
         ends = np.cumsum([view.shape[1] for view in self.views.values()])
         return dict(zip(self.views, np.split(weights, ends[:-1]), strict=True))
 
-    def mean(self) -> np.ndarray:
-        """Return the mean row, of shape (n_columns,)."""
-        return np.concatenate([np.asarray(v.mean(axis=0)).ravel() for v in self.views.values()])
+    def mean(self, weights: np.ndarray) -> np.ndarray:
+        """Return the weighted mean row, of shape (n_columns,)."""
+        return self.transposed_times((weights / weights.sum()).astype(np.float32))
 
-    def centred(self, mean: np.ndarray) -> LinearOperator:
-        """The matrix less ``mean``, without making it dense."""
-        views = list(self.views.values())
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        """Return the product with ``weights`` of shape (n_columns, n): shape (n_articles, n)."""
+        parts = self.split(weights)
+        return np.sum([view @ parts[name] for name, view in self.views.items()], axis=0)
 
-        def times(weights: np.ndarray) -> np.ndarray:
-            weights = weights.astype(np.float32)
-            parts = zip(views, self.split(weights).values(), strict=True)
-            return sum(view @ own for view, own in parts) - mean @ weights
-
-        def transposed_times(values: np.ndarray) -> np.ndarray:
-            values = values.astype(np.float32)
-            products = np.concatenate([view.T @ values for view in views])
-            return products - np.multiply.outer(mean, values.sum(axis=0))
-
-        shape = (views[0].shape[0], len(mean))
-        return LinearOperator(shape, times, transposed_times, times, np.float32, transposed_times)
+    def transposed_times(self, values: np.ndarray) -> np.ndarray:
+        """Return the transpose's product with shape (n_articles, n): shape (n_columns, n)."""
+        return np.concatenate([view.T @ values for view in self.views.values()])
 
 
 @dataclass(frozen=True)
@@ -156,10 +166,36 @@ class DenseView:
 
 
 @dataclass(frozen=True)
+class LinearView:
+    """Standardises a long vector, and gives it unit length. A row of NaN becomes zeros.
+
+    Attributes
+    ----------
+    mean, spread : ndarray of shape (n_numbers,)
+    scale : ndarray of shape ()
+    """
+
+    mean: np.ndarray
+    spread: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit_transform(cls, values: np.ndarray, share: float) -> tuple[Self, np.ndarray]:
+        """Return the view whose variance over the corpus is about ``share``, and its rows."""
+        view = cls(values.mean(axis=0), values.std(axis=0) + TINY, _scale(share, 1))
+        return view, view.transform(values)
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        """Return the same shape as ``values``: (n_articles, n_numbers)."""
+        standard = np.clip((values - self.mean) / self.spread, -MAX_DEVIATIONS, MAX_DEVIATIONS)
+        return unit_rows(np.nan_to_num(standard)).astype(np.float32) * self.scale
+
+
+@dataclass(frozen=True)
 class Views:
     """The fitted views by name, and which of the imported columns hold numbers."""
 
-    by_name: dict[str, SparseView | DenseView]
+    by_name: dict[str, SparseView | DenseView | LinearView]
     numeric: NumericColumns | None
 
     @classmethod
@@ -178,9 +214,15 @@ class Views:
             The corpus's own.
         """
         numeric = None if nodes.metadata is None else NumericColumns.fit(nodes.metadata)
+        names = [*TEXT_SHARES]
+        names += ["encoding"] if nodes.encoded is not None else []
+        names += ["columns", "numbers"] if numeric else []
         views, features = cls({}, numeric), Features({})
-        for name, raw in views._raw_inputs(nodes):
-            kind = SparseView if sp.issparse(raw) else DenseView
+        for name in names:
+            raw = views._raw_input(name, nodes)
+            kind = (
+                SparseView if sp.issparse(raw) else LinearView if name == "encoding" else DenseView
+            )
             views.by_name[name], features.views[name] = kind.fit_transform(raw, SHARES[name])
         return views, features
 
@@ -196,27 +238,41 @@ class Views:
         -------
         Features
         """
-        inputs = self._raw_inputs(nodes)
-        return Features({name: self.by_name[name].transform(raw) for name, raw in inputs})
+        views = self.by_name.items()
+        return Features(
+            {name: view.transform(self._raw_input(name, nodes)) for name, view in views}
+        )
 
-    def syllable_credit(self, text: str, weights: np.ndarray) -> np.ndarray:
-        """Share out the syllable view's score among a text's tokens.
+    def token_credit(self, text: str, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Share out the score of the syllable views among a text's tokens.
 
         Parameters
         ----------
         text : str
-        weights : ndarray of shape (n_columns,)
-            A weight for each column of that view.
+        weights : mapping of str to ndarray of shape (n_columns,)
+            A weight for each column of each view.
 
         Returns
         -------
         ndarray of shape (n_tokens,)
-            It sums to the view's product with ``weights``. A pair gives half to each token.
+            It sums to those views' products with ``weights``. A pair gives half to each token.
         """
-        view, symbols = self.by_name["syllables"], ngrams.word_symbols(_syllables(text))
+        credit = self._credit("syllables", _syllables(text), weights)
+        if "folded" in self.by_name:
+            parts = [_folded_token(token) for token in style.tokens(text)]
+            owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+            each = self._credit("folded", [word for part in parts for word in part], weights)
+            np.add.at(credit, owners, each)
+        return credit
+
+    def _credit(
+        self, name: str, tokens: Sequence[str], weights: Mapping[str, np.ndarray]
+    ) -> np.ndarray:
+        view, symbols = self.by_name[name], ngrams.word_symbols(tokens)
         assert isinstance(view, SparseView)
         row = view.transform(ngrams.present([symbols], SYLLABLE_GRAM))
-        products = dict(zip(view.kept[row.indices], row.data * weights[row.indices], strict=True))
+        terms = row.data * weights[name][row.indices]
+        products = dict(zip(view.kept[row.indices], terms, strict=True))
         columns = ngrams.columns(symbols, SYLLABLE_GRAM)
         distinct, which, repeats = np.unique(columns, return_inverse=True, return_counts=True)
         each_time = np.array([products.get(column, 0.0) for column in distinct]) / repeats
@@ -235,28 +291,56 @@ class Views:
         """Undo ``export_state``."""
         arrays = under_prefix("views", arrays)
         views = cls({}, NumericColumns.load_state(arrays) if "numbers.scale" in arrays else None)
-        for name in SHARES:
+        for name in KINDS:
             if f"{name}.kept" in arrays:
                 views.by_name[name] = load_fields(SparseView, name, arrays)
             elif f"{name}.frequencies" in arrays:
                 views.by_name[name] = load_fields(DenseView, name, arrays)
+            elif f"{name}.scale" in arrays:
+                views.by_name[name] = load_fields(LinearView, name, arrays)
         return views
 
-    def _raw_inputs(self, nodes: Nodes) -> Iterator[tuple[str, Any]]:
-        """Each view's name, with its n-grams as a sparse matrix or its numbers as an array."""
-        words = (text.lower().split() for text in nodes.segmented)
-        shapes = (["^", *map(style.shape, style.tokens(text)), "$"] for text in nodes.texts)
-        yield "syllables", _grams(map(_syllables, nodes.texts), longest=SYLLABLE_GRAM)
-        yield "words", _grams(words, longest=1)
-        yield "characters", ngrams.present(map(ngrams.character_symbols, nodes.texts), longest=2)
-        yield "shapes", _grams(shapes, longest=4)
-        yield "style", np.array([style.measure(text) for text in nodes.texts])
-        yield "topic", _unit(nodes.lexicon.weigh(nodes.counts) @ nodes.lexicon.unit_vectors)
-        if nodes.encoded is not None:
-            yield "encoder", _unit(nodes.encoded)
-        if self.numeric and nodes.metadata is not None:
-            yield "columns", _grams(map(categories, nodes.metadata), longest=1)
-            yield "numbers", self.numeric.transform(nodes.metadata)
+    def _raw_input(self, name: str, nodes: Nodes) -> Any:
+        """A view's n-grams as a sparse matrix, or its numbers as an array."""
+        texts, lexicon = nodes.texts, nodes.lexicon
+        match name:
+            case "syllables":
+                return _grams(map(_syllables, texts), longest=SYLLABLE_GRAM)
+            case "folded":
+                return _grams(map(_folded_syllables, texts), longest=SYLLABLE_GRAM)
+            case "characters":
+                return ngrams.present(map(ngrams.character_symbols, texts), longest=2)
+            case "shapes":
+                shapes = (["^", *map(style.shape, style.tokens(text)), "$"] for text in texts)
+                return _grams(shapes, longest=4)
+            case "style":
+                return np.array([style.measure(text) for text in texts])
+            case "meaning":
+                return unit_rows(lexicon.mean_vectors(nodes.counts))
+            case "encoding" if nodes.encoded is not None:
+                return nodes.encoded
+            case "columns" if nodes.metadata is not None:
+                return _grams(map(categories, nodes.metadata), longest=1)
+            case "numbers" if self.numeric and nodes.metadata is not None:
+                return self.numeric.transform(nodes.metadata)
+            # Only runs of format 1 have these three.
+            case "words":
+                return _grams((text.lower().split() for text in nodes.segmented), longest=1)
+            case "topic":
+                return unit_rows(lexicon.weigh(nodes.counts) @ lexicon.unit_vectors)
+            case "encoder" if nodes.encoded is not None:
+                return unit_rows(nodes.encoded)
+        raise ValueError(f"the nodes lack the input of the view {name}")
+
+
+def _folded_syllables(text: str) -> list[str]:
+    return [word for token in style.tokens(text) for word in _folded_token(token)]
+
+
+@lru_cache(maxsize=2**17)
+def _folded_token(token: str) -> list[str]:
+    """A token without diacritics or teencode, which may make it several. All digits are 0."""
+    return _DIGIT.sub("0", fold(token)).split() or [token]
 
 
 def _syllables(text: str) -> list[str]:
@@ -271,5 +355,6 @@ def _scale(share: float, variance: float) -> np.ndarray:
     return np.array(np.sqrt(share / variance) if variance > NO_VARIANCE else 0, np.float32)
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row of shape (n_rows, n_numbers) to length 1. A row of zeros stays."""
     return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY)

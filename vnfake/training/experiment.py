@@ -48,6 +48,19 @@ class Experiment:
     def sources(self) -> np.ndarray:
         return sources(self.articles)
 
+    @cached_property
+    def outlets(self) -> np.ndarray | None:
+        """A number for each article's source, or None if there are not two sources.
+
+        Near-copies take the source of one of them, and those with no source are their own.
+        """
+        names, numbers = np.unique(self.sources, return_inverse=True)
+        if np.count_nonzero(names != "") < 2:
+            return None
+        of_group = np.arange(self.groups.max() + 1) + len(names)
+        np.minimum.at(of_group, self.groups[self.sources != ""], numbers[self.sources != ""])
+        return of_group[self.groups]
+
     def nodes(
         self, encoder: str | None = None, columns: Sequence[str] = (), device: str = "cpu"
     ) -> Nodes:
@@ -101,7 +114,7 @@ class Experiment:
             if kind == "time":
                 days = splits.days(self.articles)
                 assumed[(days == "") | (days >= min(days[split.test]))] = UNLABELLED
-        return Supervision.of(checked, assumed, self.groups, seed)
+        return Supervision.of(checked, assumed, self.groups, seed)._replace(outlets=self.outlets)
 
 
 def sources(articles: Sequence[Article]) -> np.ndarray:

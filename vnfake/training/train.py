@@ -8,6 +8,8 @@ import numpy as np
 
 from vnfake.device import pick_device
 from vnfake.errors import VnfakeError
+from vnfake.models.base import StorableModel
+from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.registry import DEFAULT, storable_class
 from vnfake.store import Workspace
 from vnfake.training import figures, shortcuts
@@ -15,7 +17,9 @@ from vnfake.training.columns import feature_columns
 from vnfake.training.experiment import Experiment
 from vnfake.training.metrics import Scores, score
 from vnfake.training.run_status import default_run, list_runs
-from vnfake.training.runs import Run, RunInfo, default_name, run_file
+from vnfake.training.runs import RUN_FORMAT, Run, RunInfo, default_name, run_file
+from vnfake.training.text_range import TextRange
+from vnfake.training.thresholds import Expectation, HeldOutScores
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class TrainReport:
         The imported columns that it learnt from.
     is_default : bool
         Whether this run now answers when none is named.
+    expect : Expectation or None
+        What its verdicts did to labels that it had not seen. None for the paper's model.
     """
 
     run: str
@@ -55,6 +61,7 @@ class TrainReport:
     curves: Path
     columns: list[str]
     is_default: bool
+    expect: Expectation | None
 
 
 def train(
@@ -108,7 +115,9 @@ def train(
     supervision = experiment.supervision(split, seed)
     columns = feature_columns(experiment.articles, supervision) if metadata else []
 
-    fitted = kind(device=device).fit(experiment.nodes(features, columns, device), supervision)
+    nodes = experiment.nodes(features, columns, device)
+    fitted = kind(device=device).fit(nodes, supervision)
+    held_out, text_range = verdict_basis(fitted, nodes, supervision)
     test = score(experiment.y[split.test], fitted.p_fake_[split.test]) if split else None
 
     info = RunInfo(
@@ -125,9 +134,10 @@ def train(
         finished=datetime.now(UTC).isoformat(),
         test=asdict(test) if test else None,
         columns=columns,
-        phobert_newlines=False,
+        run_format=RUN_FORMAT,
+        text_range=text_range,
     )
-    Run(info, fitted.p_fake_, fitted.export_state()).save(path)
+    Run(info, fitted.p_fake_, fitted.export_state(), held_out).save(path)
     default = default_run(list_runs(workspace))
     curves = path.with_suffix(".png")
     figures.save(figures.training_curves(fitted.history_), curves)
@@ -148,4 +158,15 @@ def train(
         curves=curves,
         columns=columns,
         is_default=default is not None and default.name == name,
+        expect=held_out.expectation() if held_out else None,
     )
+
+
+def verdict_basis(
+    fitted: StorableModel, nodes: Nodes, supervision: Supervision
+) -> tuple[HeldOutScores | None, TextRange]:
+    """What a fitted model's verdicts rest on: its held-out scores, and the labels' kind of text."""
+    rows = supervision.trusted_rows()
+    texts, y = [nodes.texts[row] for row in rows], supervision.y[rows]
+    held_out = None if fitted.held_out_ is None else HeldOutScores.of(fitted.held_out_[rows], y)
+    return held_out, TextRange.of(texts, y, needs_diacritics=not fitted.reads_without_diacritics)

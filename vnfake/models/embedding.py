@@ -1,0 +1,113 @@
+"""A short vector for each article, and the edges between articles whose vectors are alike.
+
+The vector is a truncated SVD of the text views, as in latent semantic analysis. It is what the
+graph layers carry. Word Mover's Distance links articles that say the same; these edges also link
+articles that are written alike. No label is used.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from vnfake.models.state import Arrays, under_prefix, with_prefix
+from vnfake.models.views import TEXT_SHARES, Features, unit_rows
+
+DIMENSIONS = 96
+MOST_COLUMNS = 8000  # of each view: the n-grams that the most articles hold
+MOST_ROWS = 10_000  # the SVD is fitted on this many articles
+POWER_ITERATIONS = 3
+NEIGHBORS = 20
+ARTICLES_PER_NEIGHBOR = 10  # a small corpus gets fewer neighbours, so that its edges stay local
+MOST_CANDIDATES = 20_000  # neighbours come from this many articles, so that time stays linear
+QUERIES_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Projects the text views onto their leading singular vectors.
+
+    Attributes
+    ----------
+    columns : dict of str to ndarray of shape (n_kept,)
+        The columns of each view that are used.
+    bases : dict of str to ndarray of shape (n_kept, n_dimensions)
+    mean : ndarray of shape (n_dimensions,)
+    """
+
+    columns: dict[str, np.ndarray]
+    bases: dict[str, np.ndarray]
+    mean: np.ndarray
+
+    @classmethod
+    def fit(cls, features: Features) -> Self:
+        """Fit on the ``features`` of the whole corpus."""
+        from sklearn.utils.extmath import randomized_svd
+
+        sample = features.rows(_sample(features.views["style"].shape[0], MOST_ROWS))
+        views = {name: sp.csr_matrix(sample.views[name]) for name in TEXT_SHARES}
+        columns = {
+            name: np.sort(np.argsort(-view.getnnz(axis=0), kind="stable")[:MOST_COLUMNS])
+            for name, view in views.items()
+        }
+        kept = Features({name: view[:, columns[name]] for name, view in views.items()})
+        matrix = sp.hstack(list(kept.views.values()), format="csr")
+        *_, basis = randomized_svd(matrix, DIMENSIONS, n_iter=POWER_ITERATIONS, random_state=0)
+        basis = basis.T.astype(np.float16)  # half the size on disk, and precise enough
+        mean = np.asarray(matrix.mean(axis=0)).ravel() @ basis
+        return cls(columns, kept.split(basis), mean)
+
+    def transform(self, features: Features) -> np.ndarray:
+        """Return unit vectors of shape (n_articles, n_dimensions), rounded as they are stored."""
+        vectors = -self.mean.astype(np.float64)
+        for name, columns in self.columns.items():
+            view = features.views[name][:, columns].astype(np.float64)
+            vectors = vectors + view @ self.bases[name].astype(np.float64)
+        return unit_rows(vectors).astype(np.float16)
+
+    def export_state(self) -> Arrays:
+        """Return the arrays to store."""
+        parts = with_prefix("columns", self.columns) | with_prefix("bases", self.bases)
+        return with_prefix("embedding", {"mean": self.mean, **parts})
+
+    @classmethod
+    def load_state(cls, arrays: Arrays) -> Self:
+        """Undo ``export_state``."""
+        own = under_prefix("embedding", arrays)
+        return cls(under_prefix("columns", own), under_prefix("bases", own), own["mean"])
+
+
+def most_similar(vectors: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:
+    """Find nearest neighbours by cosine similarity.
+
+    Parameters
+    ----------
+    vectors : ndarray of shape (n_nodes, n_dimensions)
+        Unit rows.
+    queries : ndarray of shape (n_queries, n_dimensions), optional
+        The default is ``vectors``, and then no row is its own neighbour.
+
+    Returns
+    -------
+    ndarray of shape (n_queries, n_neighbors)
+        Rows of ``vectors``, in no order.
+    """
+    count = int(np.clip(len(vectors) // ARTICLES_PER_NEIGHBOR, 1, NEIGHBORS))
+    candidates = _sample(len(vectors), MOST_CANDIDATES)
+    # Products of half-precision numbers add up exactly in double, so a batch changes no result.
+    columns = vectors[candidates].T.astype(np.float64)
+    asked = vectors if queries is None else queries
+    found = np.empty((len(asked), count), np.int32)
+    for start in range(0, len(asked), QUERIES_AT_ONCE):
+        rows = np.arange(start, min(start + QUERIES_AT_ONCE, len(asked)))
+        distances = -asked[rows].astype(np.float64) @ columns
+        if queries is None:
+            distances[rows[:, None] == candidates] = np.inf
+        found[rows] = candidates[np.argpartition(distances, count - 1, axis=1)[:, :count]]
+    return found
+
+
+def _sample(count: int, most: int) -> np.ndarray:
+    """Up to ``most`` of the numbers below ``count``, evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
