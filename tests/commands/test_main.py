@@ -10,7 +10,6 @@ import pytest
 from conftest import SAMPLE
 
 from vnfake.commands import main
-from vnfake.models import gcn_network
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -89,10 +88,7 @@ def test_one_class_only_is_explained(cli, tmp_path):
 
 
 def test_a_model_that_calls_nothing_fake_says_to_read_its_auc(cli, trained, monkeypatch):
-    monkeypatch.setattr(
-        gcn_network.ResidualNetwork, "forward", lambda self, scores, *_: self.bias + scores - 50
-    )
-    monkeypatch.setattr(gcn_network, "EPOCHS", 1)
+    monkeypatch.setattr("vnfake.models.gcn.platt_scaling", lambda *_: (1, -50))
     assert "read AUC" in cli("train", "--labeled", 0.5).stdout
     words = ["--k", 5, "--labeled", 0.5, "--seeds", 1]
     assert "read AUC" in cli("evaluate", "--model", "gcn", *words).stdout

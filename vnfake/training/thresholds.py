@@ -72,6 +72,11 @@ class HeldOutScores:
     real: np.ndarray
     fake: np.ndarray
 
+    def __post_init__(self) -> None:
+        for scores in (self.real, self.fake):
+            if scores.ndim != 1 or not ((scores >= 0) & (scores <= 1)).all():
+                raise ValueError("the held-out scores are not probabilities")
+
     @classmethod
     def of(cls, p_fake: np.ndarray, y: np.ndarray) -> Self:
         """Sort ``p_fake`` by the labels ``y``, both of shape (n_labels,). NaN is left out."""
