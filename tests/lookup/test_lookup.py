@@ -66,7 +66,7 @@ def test_another_story_is_not_found(sample, text):
     assert "Nothing was found" in sample("lookup", "--text", text).stdout
 
 
-@pytest.mark.parametrize("copies", [1, 2, 4])
+@pytest.mark.parametrize("copies", [1, 2, 8])
 def test_a_story_is_found_in_a_corpus_that_tells_no_other(cli, add, copies):
     add([{"text": f"{ROWS['sample-091']['text']} Bản {n}."} for n in range(copies)])
     same, other = lookup(cli.workspace, [WATER, ROWS["sample-051"]["text"]])

@@ -14,8 +14,10 @@ from vnfake.text import terms
 from vnfake.text.sentences import sentences
 
 MOST_SYLLABLES = 1000  # of a query; the rest of a longer text is not looked up
-PAIR_WEIGHT = 0.35  # of a pair of syllables, beside a single one that is as rare
-UNSEEN_ARTICLES = 20  # added to the corpus's size, so that a small one calls no term worthless
+PAIR_WEIGHT = 0.45  # of a pair of syllables, beside a single one that is as rare
+# A small corpus says little about how rare a term is, and may tell one story many times. So a
+# term's frequency is counted as if there were 40 more articles, of which 4 held it.
+PRIOR_ARTICLES, PRIOR_HOLDERS = 40, 4
 POSTINGS = 4000  # read for one query, rarest terms first
 POSTINGS_PER_ARTICLE = 0.2  # where that makes more
 
@@ -42,7 +44,6 @@ class Ranker:
         self._corpus, self._index, self._size = corpus, index, index.size()
         self._frequency = lru_cache(maxsize=2**18)(index.frequency)
         self._sentences = lru_cache(maxsize=256)(self._read_sentences)
-        self._unique_weight = math.log(self._size + UNSEEN_ARTICLES)
 
     def query(self, text: str) -> Query:
         """Weigh each of the text's terms by its inverse document frequency."""
@@ -53,7 +54,7 @@ class Ranker:
 
     def content(self, query: Query) -> float:
         """How much the query says: its weight, counted in terms that only one article holds."""
-        return query.total / self._unique_weight
+        return query.total / self._weight(1)
 
     def candidates(self, query: Query) -> list[int]:
         """The articles that hold any of the query's rarer terms, the most promising first."""
@@ -82,4 +83,7 @@ class Ranker:
         return texts, [terms.spaced_terms(text).split() for text in texts], content.count(" ") + 1
 
     def _idf(self, term: str) -> float:
-        return self._unique_weight - math.log(max(self._frequency(term), 1))
+        return self._weight(max(self._frequency(term), 1))
+
+    def _weight(self, holders: int) -> float:
+        return math.log((self._size + PRIOR_ARTICLES) / (holders + PRIOR_HOLDERS))

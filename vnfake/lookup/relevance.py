@@ -26,6 +26,7 @@ LEAST_LEAD = 0.15
 DEBUNK_LEAD = 0.19
 DEBUNK_ENOUGH = 0.45
 HEADLINE_WEIGHT = 0.5  # of how well the query covers a fact-check's headline
+HEADLINE_CHANCE = 0.03  # taken off that, for each factor of e by which the query is long
 FULL_HEADLINE = 4  # in unique terms; a vaguer headline counts for less
 
 
@@ -56,4 +57,5 @@ def headline_bonus(ranker: Ranker, text: str, length: int, debunk: Hit) -> float
         return 0.0
     held = [terms(sentence) & headline.terms for sentence in sentences(text)]
     specific = min(1, ranker.content(headline) / FULL_HEADLINE)
-    return HEADLINE_WEIGHT * specific * coverage.score(headline, held, length)
+    by_chance = HEADLINE_CHANCE * math.log(max(1, length / LONG_QUERY))
+    return HEADLINE_WEIGHT * specific * max(0, coverage.score(headline, held, length) - by_chance)

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from vnfake.text.normalize import normalize
 from vnfake.text.terms import syllables
+from vnfake.text.token_cache import token_cache
 
 CONTEXT = 3  # words on each side by which two places are aligned
 
@@ -98,7 +99,7 @@ class Place:
         return self.words.quote(start, end)
 
 
-@lru_cache(maxsize=2**16)
+@token_cache
 def _folded(word: str) -> str:
     return " ".join(syllables(word)) or word
 

@@ -4,11 +4,11 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from vnfake.text.normalize import normalize
+from vnfake.text.token_cache import token_cache
 
 MAX_CHARACTERS = 1_000_000
 NAME_SEPARATOR = "; "  # between the names in ``Article.label_origin`` and in a release's cells
@@ -164,7 +164,7 @@ def content_key(content: str) -> str:
     return hashlib.sha256(bare.encode()).hexdigest()[:32]
 
 
-@lru_cache(maxsize=1 << 17)
+@token_cache
 def _bare(token: str) -> str:
     """Vietnamese has few distinct syllables, so this beats normalising whole texts."""
     return "".join(normalize(token).replace("_", "").split())

@@ -9,15 +9,18 @@ import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import chain, pairwise
 from pathlib import Path
 
 from vnfake.progress import track
+from vnfake.store.article import Article
 from vnfake.store.corpus import Corpus
 from vnfake.store.database import Damaged, Database, transaction
 from vnfake.store.workspace import Workspace
 from vnfake.text import terms
 
 MOST_STALE = 0.1  # of the entries; beyond this share, the index is built afresh
+BATCH_ARTICLES, BATCH_CHARACTERS = 2000, 5_000_000  # at most, in one statement
 IN_TITLE = terms.JOINER  # before a syllable, it makes the term for that syllable in a title
 
 _DATABASE = Database(
@@ -97,18 +100,16 @@ class SearchIndex:
         return kept
 
     def _add(self, corpus: Corpus, versions: Mapping[int, str]) -> None:
+        first = self.size() + 1
+        entries = ((entry, *own) for entry, own in enumerate(versions.items(), first))
+        self._db.executemany("INSERT INTO entries VALUES (?, ?, ?)", entries)
         with track("Indexing", len(versions)) as advance:
-            for seq, version in versions.items():
-                article = corpus.text_at(seq)
-                in_title = "".join(f"{IN_TITLE}{one} " for one in terms.syllables(article.title))
-                entry = self._db.execute(
-                    "INSERT INTO entries (seq, version) VALUES (?, ?)", (seq, version)
-                ).lastrowid
-                self._db.execute(
-                    "INSERT INTO postings (rowid, terms) VALUES (?, ?)",
-                    (entry, in_title + terms.spaced_terms(article.content)),
-                )
-                advance(1)
+            for batch in _terms_ahead(_batches(map(corpus.text_at, versions))):
+                # One statement, so that SQLite works without Python's lock all the while.
+                rows = ", ".join(f"({first + n}, ?)" for n in range(len(batch)))
+                self._db.execute(f"INSERT INTO postings (rowid, terms) VALUES {rows}", batch)
+                first += len(batch)
+                advance(len(batch))
 
     def _rows(self, query: str, *values: object) -> list[tuple]:
         with _DATABASE.blamed(self._path):
@@ -143,6 +144,35 @@ def _updated(path: Path, corpus: Corpus) -> Iterator[sqlite3.Connection]:
     with _DATABASE.open(path) as db:
         SearchIndex(db, path).update(corpus)
         yield db
+
+
+def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
+    batch: list[Article] = []
+    characters = 0
+    for article in articles:
+        batch.append(article)
+        characters += len(article.text)
+        if len(batch) == BATCH_ARTICLES or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _terms_ahead(batches: Iterable[list[Article]]) -> Iterator[list[str]]:
+    """Each batch's terms. Another thread works out the next batch's while these are stored."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as worker:
+        started = (worker.submit(list, map(_terms, batch)) for batch in batches)
+        for current, _ in pairwise(chain(started, [None])):
+            assert current
+            yield current.result()
+
+
+def _terms(article: Article) -> str:
+    in_title = "".join(f"{IN_TITLE}{syllable} " for syllable in terms.syllables(article.title))
+    return in_title + terms.spaced_terms(article.content)
 
 
 def _state(corpus: Corpus) -> str:

@@ -8,10 +8,10 @@ writes out common teencode (the short forms of chat). Punctuation and line break
 """
 
 import re
-from functools import lru_cache
 
 from vnfake.text.language import spelling, without_diacritics
 from vnfake.text.normalize import normalize
+from vnfake.text.token_cache import token_cache
 
 # No short form is itself a Vietnamese syllable, a unit or a usual abbreviation in the news.
 _SHORT_FORMS = {
@@ -49,11 +49,13 @@ def fold(text: str) -> str:
     return "\n".join(" ".join(map(fold_token, line.split())) for line in text.splitlines())
 
 
-@lru_cache(maxsize=2**17)
+@token_cache
 def fold_token(token: str) -> str:
     """``fold`` for a run of text without spaces."""
     if not token.isascii():
-        token = _LETTERS.sub(_latin, without_diacritics(normalize(token)))
+        token = without_diacritics(normalize(token))
+    if not token.isascii():
+        token = _LETTERS.sub(_latin, token)
     token = token.lower()
     if match := _WORD_IN_PUNCTUATION.fullmatch(token):
         before, word, after = match.groups()

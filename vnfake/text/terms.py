@@ -7,11 +7,11 @@
 """
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
 from vnfake.text.folding import fold_token
 from vnfake.text.normalize import normalize
+from vnfake.text.token_cache import token_cache
 
 RECIPE = "terms 1"  # change it with folding or this module, so that stored indexes are rebuilt
 JOINER = "_"  # between the two syllables of a pair
@@ -40,8 +40,10 @@ def terms(text: str) -> set[str]:
 
 def typed_syllables(text: str) -> list[str]:
     """Like ``syllables``, but each one that was typed with diacritics keeps them."""
-    typed = _SYLLABLE.findall(_NOT_IN_VALUE.sub("", normalize(text).lower()))
     folded = syllables(text)
+    if text.isascii():
+        return folded
+    typed = _SYLLABLE.findall(_NOT_IN_VALUE.sub("", normalize(text).lower()))
     if len(typed) != len(folded):  # teencode, or digits for letters
         return folded
     return [bare if own.isascii() else own for own, bare in zip(typed, folded, strict=True)]
@@ -56,13 +58,13 @@ def spaced_terms(text: str) -> str:
     return "".join(map(_piece, text.replace("_", " ").split()))
 
 
-@lru_cache(maxsize=2**17)
+@token_cache
 def _folded(token: str) -> str:
     found = _SYLLABLE.findall(_NOT_IN_VALUE.sub("", fold_token(token)))
     return "".join(f"{_I_OR_Y.get(syllable, syllable)} " for syllable in found)
 
 
-@lru_cache(maxsize=2**17)
+@token_cache
 def _piece(token: str) -> str:
     if not (folded := syllables(token)):
         return ""
