@@ -111,6 +111,19 @@ def test_the_feed_follows_the_listing(crawl, vnexpress):
     assert crawl("--site", "vnexpress", "--topic", "sport")["vnexpress"]["new"] == 2
 
 
+def test_a_profile_marks_fact_checks_and_the_crawl_indexes_them(crawl, stored, blog, cli, tmp_path):
+    profile, keys = tmp_path / "bao-que.toml", BLOG_PROFILE.format(origin=blog.address)
+    profile.write_text(keys)
+    crawl("--site", profile, "--limit", 2)
+    assert cli.workspace.index_file.exists()
+    profile.write_text(f"debunks = true\n{keys}")
+    assert crawl("--site", profile, "--limit", 3)["bao-que"]["debunks"] == 3
+    articles = list(stored().values())
+    assert [article.standing for article in articles] == ["debunk"] * 3
+    first = cli.json("lookup", "--text", articles[2].content)["matches"][0]
+    assert (first["url"], first["role"]) == (articles[2].url, "debunk")
+
+
 def test_own_profile_adds_an_outlet(crawl, stored, blog, tmp_path):
     profile = tmp_path / "bao-que.toml"
     profile.write_text(BLOG_PROFILE.format(origin=blog.address))

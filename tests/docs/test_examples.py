@@ -149,3 +149,10 @@ def test_every_quoted_command_has_only_options_that_exist():
             params = command.get_params(click.Context(command))
             known |= {name for param in params for name in (*param.opts, *param.secondary_opts)}
         assert {word for word in words if word.startswith("--")} <= known, words
+
+
+def test_lookup(cli):
+    Path("corpus").symlink_to(SAMPLE.parent)
+    shown = run(cli, "lookup.md")[2].stdout
+    for line in blocks("lookup.md", "text")[0].splitlines():
+        assert line.split("…")[-1] in shown

@@ -83,7 +83,7 @@ def test_the_papers_model_promises_no_rate(cli, trained, monkeypatch):
 
 
 def test_a_list_is_in_order_of_score_judged_or_not(cli, trained, tmp_path):
-    texts = [ROWS[0]["text"], "KHẨN! Chia sẻ ngay kẻo bài bị xóa!", ROWS[0]["text"] + " Hết.", "🙂"]
+    texts = [ROWS[3]["text"], "KHẨN! Chia sẻ ngay kẻo bài bị xóa!", ROWS[3]["text"] + " Hết.", "🙂"]
     table = cli("predict", *(word for text in texts for word in ("--text", text))).stdout
     rows = table.splitlines()[1:5]
     assert "too short" in rows[0] and "reads as real" in rows[1] and "🙂" in rows[3]

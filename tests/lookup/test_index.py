@@ -1,7 +1,9 @@
 """The index follows the corpus, and the page's keyword search on it."""
 
 import shutil
+import tarfile
 import unicodedata
+from pathlib import Path
 
 import pytest
 from conftest import SAMPLE
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 
 from vnfake.lookup.keywords import articles_holding
 from vnfake.lookup.search import lookup
-from vnfake.store import Article, ImportReport, Provenance
+from vnfake.store import Article, ImportReport, Provenance, Workspace
 from vnfake.store.search_index import SearchIndex, open_index
 from vnfake.text import terms
 from vnfake.text.sentences import sentences
@@ -114,3 +116,12 @@ def test_keywords(cli, add, query, expected):
     add([paper, storm, {"id": "title", "title": "Bão tan", "text": "Trời đã yên trên biển."}])
     with cli.workspace.corpus() as corpus:
         assert articles_holding(cli.workspace, corpus, query) == expected
+
+
+def test_a_workspace_of_the_first_release_gets_its_index_on_first_use(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "store" / "formats" / "1.tar.xz") as packed:
+        packed.extractall(tmp_path, filter="data")
+    workspace = Workspace(tmp_path / "vnfake-data")
+    assert not workspace.index_file.exists()
+    (answer,) = lookup(workspace, "Trao 120 suất học bổng cho học sinh khó khăn")
+    assert answer.found and answer.matches[0].id == "sample-001"

@@ -14,6 +14,7 @@ PLAIN = "moi nguoi khong duoc chuyen tien cho co quan nao"
     [
         "Mọi người không được chuyển tiền cho cơ quan nào",
         unicodedata.normalize("NFD", "MỌI NGƯỜI KHÔNG ĐƯỢC CHUYỂN TIỀN CHO CƠ QUAN NÀO"),
+        "Mọi ռgười ƙhôռg ᵭ\u200cược cհυyểռ ᴛɪềɴ ƈħø cơ զսaη ռào",
         "mn ko đc chuyển tiền cho cơ quan nào",
         "mọi ng k0 dc chuy3n t1ền ch0 c0 qu@n n4o",
         "Моi nguоi khоng Ðuоc сhuyеn tiеn сhо со quаn nао",

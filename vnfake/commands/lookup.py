@@ -98,7 +98,7 @@ def echo_matches(matches: list[Match], indent: str = "") -> None:
         about = (_ROLES.get(match.role, match.role), match.source, day, match.url)
         echo(f"{indent}{number}. {match.title} [{match.id}]")
         echo(f"{indent}   {', '.join(filter(None, about))}")
-        echo(f"{indent}   “{' '.join(match.passage.split())}”")
+        echo(f"{indent}   “{' / '.join(filter(str.strip, match.passage.splitlines()))}”")
         for difference in match.differences:
             source = f"says {difference.source}" if difference.source else "does not have it"
             echo(f"{indent}   Differs: the claim says {difference.claim}; the source {source}")

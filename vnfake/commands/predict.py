@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vnfake.commands.lookup import echo_matches
 from vnfake.commands.options import Share, encoding_option, run_option
 from vnfake.commands.output import count, echo, echo_json, echo_table, json_option
 from vnfake.store import Article, Workspace
@@ -63,10 +64,10 @@ def predict(
     sheet: Path | None,
     as_json: bool,
 ) -> None:
-    """Say whether articles resemble the fake or the real ones, and why.
+    """Say what is known of each story, what sources say, and whether it reads as fake or real.
 
     Takes pages, files or standard input; with none, ranks every unlabelled article of the corpus.
-    It changes nothing in the workspace, and it is not a fact check.
+    It adds nothing to the corpus. The model's score is resemblance, and is not a fact check.
 
     \b
     Example:
@@ -96,10 +97,11 @@ def predict(
         options = replace(TEXT_ONLY, columns=columns, segmented=segmented, encoding=encoding)
         typed = (Article(text=text, segmented=segmented) for text in texts)
         articles = list(chain(typed, read_inputs(sources, options)))
-        predictions = checker.check(articles, evidence=as_json or len(articles) <= MOST_CARDS)
+        evidence = as_json or len(articles) <= MOST_CARDS
+        predictions = checker.check(articles, evidence=evidence, passages=evidence or bool(sheet))
     else:
-        predictions = unlabelled(workspace, checker)
-        articles = checker.lookup([one.id for one in predictions]) if sheet else []
+        predictions = unlabelled(workspace, checker, passages=bool(sheet))
+        articles = checker.read([one.id for one in predictions]) if sheet else []
 
     info = checker.run.info
     saw = "every label" if info.labeled is None else f"{info.labeled:.0%} of the labels"
@@ -139,16 +141,24 @@ def echo_predictions(predictions: list[Prediction]) -> None:
 def _echo_tally(predictions: list[Prediction]) -> None:
     from vnfake.inference.verdict import VERDICTS
 
-    verdicts = Counter(prediction.verdict for prediction in predictions)
+    known = sum(map(_is_settled_by_corpus, predictions))
+    verdicts = Counter(p.verdict for p in predictions if not _is_settled_by_corpus(p))
     fake, unsure, real = (verdicts[verdict] for verdict in VERDICTS)
     tally = f"{fake:,} read as fake, {unsure:,} unsure, {real:,} read as real"
+    tally = f"{known:,} known, {tally}" if known else tally
     echo(f"{count(len(predictions), 'article')}: {tally}")
     if verdicts["unsure"] and not verdicts["fake"]:
         echo("None is certain enough to be called fake. The order still counts: read from the top.")
 
 
+def _is_settled_by_corpus(prediction: Prediction) -> bool:
+    return prediction.reason_code != prediction.reading.reason_code
+
+
 def _verdict(prediction: Prediction) -> str:
-    why = prediction.reason_code.replace("_", " ")
+    why = prediction.reason_code.replace("_", " ").replace("debunk", "has a fact-check")
+    if _is_settled_by_corpus(prediction):
+        return f"known: {why}"
     return _READS[prediction.verdict] if prediction.judged else f"unsure: {why}"
 
 
@@ -158,10 +168,31 @@ def _probability(prediction: Prediction) -> str:
     return f"{min(max(prediction.p_fake, 0.001), 0.999):.3f}"
 
 
+def _echo_known(prediction: Prediction) -> None:
+    from vnfake.inference.knowledge import describe
+
+    for article in prediction.known_articles:
+        echo(f"KNOWN: {describe(article)}.")
+        if where := "  ".join(filter(None, (article.source, article.url))):
+            echo(f"  {where}")
+        for edit in article.edits:
+            echo(f"  Edited: “{edit.before}” became “{edit.after}”")
+    if _is_settled_by_corpus(prediction):
+        echo(f"Verdict: {prediction.verdict}.")
+
+
 def _echo_card(prediction: Prediction) -> None:
     echo(f"\n{prediction.title} [{prediction.id}]")
+    _echo_known(prediction)
+    if prediction.matches:
+        echo("WHAT THE CORPUS SAYS:")
+        echo_matches(prediction.matches, indent="  ")
+    reading = prediction.reading
     score = f" p(fake) {_probability(prediction)}" if prediction.judged else ""
-    echo(f"{_READS[prediction.verdict].upper()}: {prediction.reason}.{score}")
+    if _is_settled_by_corpus(prediction):  # then the model's verdict is not one to act on
+        echo(f"The model's score decides nothing here.{score}")
+    else:
+        echo(f"{_READS[reading.verdict].upper()}: {reading.reason}.{score}")
     if prediction.judged and prediction.influences:
         parts = (f"{name} {weight:+.1f}" for name, weight in prediction.influences.items())
         echo(f"  Log-odds of fake: {', '.join(parts)}")
@@ -173,6 +204,7 @@ def _echo_card(prediction: Prediction) -> None:
         echo("  Nearest articles:")
     for neighbor in prediction.neighbors:
         label = f"assumed {neighbor.label}" if neighbor.assumed else neighbor.label or "unlabelled"
+        label = "fact-check" if neighbor.debunk else label
         echo(f"    {neighbor.distance:.3f}  {label}  {neighbor.title or neighbor.id}")
         if where := "  ".join(filter(None, (neighbor.source, neighbor.url))):
             echo(f"           {where}")

@@ -1,4 +1,4 @@
-"""Scoring articles with a trained model. Nothing here writes to the workspace."""
+"""Scoring articles with a trained model. Nothing here changes the corpus, the graph or a run."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,17 +12,22 @@ import scipy.sparse as sp
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph
 from vnfake.graph.segments import segmented
+from vnfake.inference.knowledge import with_knowledge
 from vnfake.inference.verdict import (
     Neighbor,
     Phrase,
     Prediction,
+    Reading,
     WordPair,
     decide,
     farthest_in_format_1,
     suspicion,
 )
+from vnfake.lookup.screening import may_be_known
+from vnfake.lookup.search import open_searcher
+from vnfake.progress import track
 from vnfake.store import Article, Workspace
-from vnfake.store.article import MAX_CHARACTERS, content_key
+from vnfake.store.article import MAX_CHARACTERS, content_key, headline
 from vnfake.text.normalize import normalize
 from vnfake.text.segment import words
 from vnfake.training.runs import Run, load_run
@@ -32,10 +37,11 @@ if TYPE_CHECKING:
     from vnfake.wmd import Index
 
 BATCH = 512
+MOST_WITH_PASSAGES = 500  # of the corpus's own articles, from the top of their ranking
 
 log = logging.getLogger(__name__)
 
-Lookup = Callable[[Sequence[str]], list[Article]]
+Reader = Callable[[Sequence[str]], list[Article]]
 
 
 class Checker:
@@ -48,18 +54,19 @@ class Checker:
     graph : Graph
     run : Run
         Trained on that graph.
-    lookup : callable
-        Takes ids of the graph's articles, and returns those articles in the same order.
+    source : Workspace or callable
+        The graph's workspace, whose corpus is then asked what it knows of each story. Or a function
+        that takes ids of the graph's articles, and returns those articles in the same order.
     false_alarms : float, optional
         The share of real articles that may be called fake. The default is 0.02.
     """
 
     def __init__(
-        self, graph: Graph, run: Run, lookup: Lookup, false_alarms: float | None = None
+        self, graph: Graph, run: Run, source: Workspace | Reader, false_alarms: float | None = None
     ) -> None:
         if run.info.graph != graph.fingerprint:
             raise VnfakeError("The model was trained on another graph. Run `vnfake train` again.")
-        self.graph, self.run, self.lookup = graph, run, lookup
+        self.graph, self.run, self._source = graph, run, source
         self.thresholds = run.thresholds(false_alarms)
         self._farthest = farthest_in_format_1(graph) if run.info.run_format == 1 else np.inf
 
@@ -82,30 +89,41 @@ class Checker:
         -------
         Checker
         """
+        return cls(load_graph(workspace), load_run(workspace, run), workspace, false_alarms)
 
-        def lookup(ids: Sequence[str]) -> list[Article]:
-            with workspace.corpus(create=True) as corpus:
-                return [corpus.article(id_) for id_ in ids]
-
-        return cls(load_graph(workspace), load_run(workspace, run), lookup, false_alarms)
-
-    def check(self, articles: Iterable[Article], *, evidence: bool = True) -> Iterator[Prediction]:
-        """Attach each new article to its exact neighbours, and score it on its own.
+    def check(
+        self, articles: Iterable[Article], *, evidence: bool = True, passages: bool | None = None
+    ) -> Iterator[Prediction]:
+        """Say what is known of each new article, and score it on its own with the model.
 
         Parameters
         ----------
         articles : iterable of Article
         evidence : bool
             False is quicker, and leaves out the word pairs, phrases and influences.
+        passages : bool, optional
+            Whether to find the ``matches``. The default follows ``evidence``.
 
         Yields
         ------
         Prediction
             One for each article, in order.
         """
-        remaining = iter(articles)
+        remaining, passages = iter(articles), evidence if passages is None else passages
         while batch := list(islice(remaining, BATCH)):
-            yield from self._check(batch, evidence)
+            predictions = list(self._check(batch, evidence))
+            if isinstance(self._source, Workspace):
+                with open_searcher(self._source) as searcher:
+                    inform = partial(with_knowledge, searcher=searcher, passages=passages)
+                    predictions = list(map(inform, predictions, batch))
+            yield from predictions
+
+    def read(self, ids: Sequence[str]) -> list[Article]:
+        """The graph's articles that have these ids, in the same order."""
+        if not isinstance(self._source, Workspace):
+            return self._source(ids)
+        with self._source.corpus(create=True) as corpus:
+            return [corpus.article(id_) for id_ in ids]
 
     def warm_up(self) -> None:
         """Do the slow part of the first check now."""
@@ -150,11 +168,11 @@ class Checker:
         return float(nearest_neighbors(weights, lexicon.unit_vectors, 1).distances[0, 0])
 
     def in_graph(self, rows: Sequence[int]) -> Iterator[Prediction]:
-        """A prediction for each of these rows of the graph, from the score it got in training."""
+        """The model's prediction for each of these rows of the graph, by its score in training."""
         for start in range(0, len(rows), BATCH):
             batch = list(rows[start : start + BATCH])
             indices, distances = self.graph.indices[batch], self.graph.distances[batch]
-            articles = self.lookup([self.graph.ids[row] for row in batch])
+            articles = self.read([self.graph.ids[row] for row in batch])
             for row, article, neighbors in zip(
                 batch, articles, self._neighbors(indices, distances), strict=True
             ):
@@ -203,7 +221,7 @@ class Checker:
     ) -> Iterator[list[Neighbor]]:
         """Each row's neighbours; with the rows' ``weights``, also the words that were matched."""
         rows = np.unique(indices[indices >= 0]).tolist()
-        known = dict(zip(rows, self.lookup([self.graph.ids[row] for row in rows]), strict=True))
+        known = dict(zip(rows, self.read([self.graph.ids[row] for row in rows]), strict=True))
 
         for n in range(len(indices)):
             found = indices[n][indices[n] >= 0].tolist()
@@ -214,6 +232,7 @@ class Checker:
                     title=headline(known[row]),
                     label=known[row].label,
                     assumed=known[row].assumed,
+                    debunk=known[row].debunk,
                     source=known[row].source,
                     url=known[row].url,
                     distance=round(distance, 6),
@@ -247,6 +266,7 @@ class Checker:
             id=article.id or content_key(article.content)[:16],
             title=headline(article),
             **decision._asdict(),
+            reading=Reading(decision.verdict, decision.reason, decision.reason_code),
             run=self.run.info.name,
             neighbors=neighbors,
             phrases=moved,
@@ -255,14 +275,18 @@ class Checker:
         )
 
 
-def unlabelled(workspace: Workspace, checker: Checker) -> list[Prediction]:
-    """Rank every article of the corpus that has no label.
+def unlabelled(
+    workspace: Workspace, checker: Checker, *, passages: bool = False
+) -> list[Prediction]:
+    """Rank every article of the corpus that has no label, and is no fact-check.
 
     Parameters
     ----------
     workspace : Workspace
     checker : Checker
         Of that workspace.
+    passages : bool
+        Find the ``matches`` of the 500 most suspect articles.
 
     Returns
     -------
@@ -270,14 +294,18 @@ def unlabelled(workspace: Workspace, checker: Checker) -> list[Prediction]:
         The most suspect first. They have neighbours, but no word pairs, phrases or influences.
     """
     with workspace.corpus() as corpus:
-        ids = {article.id for article in corpus.articles() if article.label is None}
+        everything = list(corpus.articles())
+    articles = {one.id: one for one in everything if one.label is None and not one.debunk}
     order = np.argsort(-checker.run.p_fake, kind="stable").tolist()  # finer than the shown scores
-    rows = [row for row in order if checker.graph.ids[row] in ids]
-    return sorted(checker.in_graph(rows), key=suspicion)
-
-
-def headline(article: Article, most: int = 120) -> str:
-    """The title, or for a post its first words."""
-    line = " ".join((article.title or article.text[: 2 * most]).split())
-    line = line.replace("_", " ") if article.segmented else line
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+    rows = [row for row in order if checker.graph.ids[row] in articles]
+    ranked = sorted(checker.in_graph(rows), key=suspicion)
+    quoted = {prediction.id for prediction in ranked[:MOST_WITH_PASSAGES] if passages}
+    with open_searcher(workspace) as searcher, track("Looking up", len(ranked)) as advance:
+        wanted = quoted | may_be_known(workspace, searcher, everything)
+        for n, one in enumerate(ranked):
+            if one.id in wanted or articles[one.id].disputed:
+                ranked[n] = with_knowledge(
+                    one, articles[one.id], searcher, passages=one.id in quoted
+                )
+            advance(1)
+    return ranked

@@ -4,19 +4,20 @@ The rule's numbers come from each run's own labels: see ``training.thresholds`` 
 ``training.text_range``.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from vnfake.graph.graph import Graph
+from vnfake.lookup.known import Known, KnownArticle
+from vnfake.lookup.search import Match
 from vnfake.training.text_range import MIN_VIETNAMESE, TextRange, measure
 from vnfake.training.thresholds import DECIMALS, Thresholds
 
-FAKE_FROM = 0.9
 FAR_QUANTILE = 0.99
 
-CAVEAT = "This is resemblance to labelled articles, not a fact check."
+CAVEAT = "A score is resemblance to labelled articles, not a fact check."
 REASONS = {
     "resembles_fake": "it is written like the articles labelled fake",
     "resembles_real": "it is written like the articles labelled real, which does not make it true",
@@ -26,6 +27,16 @@ REASONS = {
     "no_diacritics": "typed without diacritics, unlike the texts that this run learnt from",
     "far": "it shares too few words with the corpus",
     "too_close": "too close to call",
+    # What the corpus knows comes before all of those.
+    "debunk": "the fact-check {name} covers this story",
+    "copy_of_fake": "it is a copy of {name}, labelled {given}",
+    "copy_of_real": "it is a copy of {name}, labelled {given}",
+    "copy_of_disputed": "it is a copy of {name}, which is disputed: labelled {given}",
+    "copy_of_assumed": "it is a copy of {name}, which nobody has checked: assumed {given}",
+    "near_copy_of_fake": "it is an edited copy of {name}, labelled {given}",
+    "near_copy_of_real": "it is an edited copy of {name}, labelled {given} before the edits",
+    "near_copy_of_disputed": "it is an edited copy of {name}, which is disputed: labelled {given}",
+    "near_copy_of_assumed": "it is an edited copy of {name}, which is only assumed {given}",
 }
 
 Verdict = Literal["fake", "unsure", "real"]
@@ -50,6 +61,7 @@ class Neighbor:
     title: str
     label: str | None
     assumed: bool
+    debunk: bool
     source: str | None
     url: str | None
     distance: float
@@ -65,17 +77,35 @@ class Phrase:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """The model's own verdict and its reason: how a text reads, whatever is known of its story."""
+
+    verdict: Verdict
+    reason: str
+    reason_code: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Prediction:
-    """The answer for one article. It tells of resemblance, and is not a fact check.
+    """The answer for one article: what the corpus knows of it, and then how it reads.
 
     Attributes
     ----------
     id, title : str
+    known : Known or None
+        The labelled article that it copies, or the fact-check that covers it.
     verdict : {"fake", "unsure", "real"}
+        The model's, unless the story is known.
     p_fake : float or None
         The model's score. None if the article has no known word, and is not Vietnamese.
     reason, reason_code : str
         Why it got this verdict: as a sentence, and as a key of ``REASONS``.
+    known_articles : list of KnownArticle
+        That fact-check and that article, with who labelled it and when, and any edits.
+    matches : list of Match
+        Passages of the corpus that are about the same thing.
+    reading : Reading
+        What the model alone says.
     run : str
         The name of the run that answered.
     neighbors : list of Neighbor
@@ -92,10 +122,14 @@ class Prediction:
 
     id: str
     title: str
+    known: Known | None = None
     verdict: Verdict
     p_fake: float | None
     reason: str
     reason_code: str
+    known_articles: list[KnownArticle] = field(default_factory=list)
+    matches: list[Match] = field(default_factory=list)
+    reading: Reading
     run: str
     neighbors: list[Neighbor]
     phrases: list[Phrase]
@@ -106,7 +140,7 @@ class Prediction:
     @property
     def judged(self) -> bool:
         """Whether the article is of a kind for which ``p_fake`` means something."""
-        return self.verdict != "unsure" or self.reason_code == "too_close"
+        return self.reading.verdict != "unsure" or self.reading.reason_code == "too_close"
 
 
 class Decision(NamedTuple):

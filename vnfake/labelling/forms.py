@@ -1,15 +1,18 @@
 """Spreadsheets with an empty label column for people to fill in. No cell is a formula."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from vnfake.errors import VnfakeError
+from vnfake.inference.knowledge import describe
 from vnfake.inference.verdict import Prediction, suspicion
 from vnfake.ingest.label_sheets import KEY_PREFIX
 from vnfake.ingest.tables import cell_text
 from vnfake.labelling.queue import Suggestion
+from vnfake.lookup.stories import story_numbers
 from vnfake.store import Article, Workspace
 from vnfake.store.article import content_key, readable
 from vnfake.store.atomic import atomic
@@ -19,6 +22,7 @@ MAX_CELL = 16_000  # fits an Excel cell even if every character takes two UTF-16
 MOST_OWN_COLUMNS = 50
 
 _WIDTHS = {"rank": 6, "reason": 18, "title": 40, "text": 90, "source": 20, "url": 30}
+_WIDTHS |= {"known": 40, "passage": 60, "passage_url": 30}
 
 
 def require_new(path: Path) -> None:
@@ -44,7 +48,8 @@ def write_ranking(
 ) -> None:
     """Write articles and their verdicts to a spreadsheet, the most suspect first.
 
-    The sheet has an empty label column, which ``vnfake label --from`` reads back.
+    Rewordings of one story share a story number. The sheet has an empty label column, which
+    ``vnfake label --from`` reads back.
 
     Parameters
     ----------
@@ -59,18 +64,32 @@ def write_ranking(
         n for n in ("title", "text", "source", "url") if any(getattr(a, n) for a in articles)
     ]
     own = list({name: None for a in articles for name in a.metadata})[:MOST_OWN_COLUMNS]
+    stories = story_numbers(
+        [article.content for article, _ in pairs],
+        [found.known_articles[0].id if found.known_articles else None for _, found in pairs],
+    )
+    sizes = Counter(stories)
     rows = [
         (
             *(rank, found.verdict, found.p_fake if found.judged else None, found.reason),
-            *(found.id, "", ""),
+            *(found.id, "", "", story, sizes[story]),
             *map(partial(getattr, readable(article)), details),
+            *_sources(found),
             KEY_PREFIX + content_key(article.content),
             *map(article.metadata.get, own),
         )
-        for rank, (article, found) in enumerate(pairs, 1)
+        for rank, ((article, found), story) in enumerate(zip(pairs, stories, strict=True), 1)
     ]
-    header = ["rank", "verdict", "p_fake", "reason", "id", "label", "by", *details, "key", *own]
+    header = ["rank", "verdict", "p_fake", "reason", "id", "label", "by", "story", "story_size"]
+    header += [*details, "known", "passage", "passage_url", "key", *own]
     _write(Path(path), header, rows)
+
+
+def _sources(prediction: Prediction) -> tuple[str, str, str | None]:
+    """The known story, and the best passage with its link. An unlabelled post comes last."""
+    known = "; ".join(map(describe, prediction.known_articles))
+    best = min(prediction.matches, key=lambda match: match.role == "unlabelled", default=None)
+    return (known, best.passage, best.url) if best else (known, "", None)
 
 
 def _write(path: Path, header: list[str], rows: Sequence[Sequence[Any]]) -> None:

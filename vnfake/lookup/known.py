@@ -50,6 +50,11 @@ class KnownArticle:
     edits: list[Edit]
 
     @property
+    def reason_code(self) -> str:
+        """``debunk``, or the kind and the role, as in ``near_copy_of_real``."""
+        return "debunk" if self.kind == "debunk" else f"{self.kind}_of_{self.role}"
+
+    @property
     def known(self) -> Known:
         """The short form."""
         label = self.role if self.role == "fake" or self.role == "real" else None
@@ -71,7 +76,7 @@ def known_articles(searcher: Searcher, search: Search) -> list[KnownArticle]:
     if same and same.standing not in ("unlabelled", "assumed"):
         found.append(_described(corpus, same, "copy", []))
     elif original := _nearest_labelled(searcher, search):
-        changes = edits(readable(original).content, search.text)
+        changes = min((edits(form, search.text) for form in _forms(original)), key=len)
         found.append(_described(corpus, original, "near_copy" if changes else "copy", changes))
     return found
 
@@ -81,9 +86,7 @@ def _nearest_labelled(searcher: Searcher, search: Search) -> Article | None:
     own = _pairs(search.text)
     for labelled in searcher.labelled:
         nearest = islice(filter(labelled.__contains__, search.candidates), COMPARED)
-        similarity = {
-            seq: _jaccard(own, _pairs(searcher.corpus.text_at(seq).content)) for seq in nearest
-        }
+        similarity = {seq: _similarity(own, searcher.corpus.text_at(seq)) for seq in nearest}
         best = max(similarity, key=similarity.__getitem__, default=None)
         if best and similarity[best] >= NEAR_COPY:
             return searcher.corpus.article_at(best)
@@ -95,8 +98,14 @@ def _pairs(text: str) -> set[str]:
     return set(terms.pairs(syllables) or syllables)
 
 
-def _jaccard(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(1, len(one | other))
+def _forms(article: Article) -> list[str]:
+    """The texts that are a copy of the article: people paste it with or without its title."""
+    article = readable(article)
+    return [article.content, article.text] if article.title and article.text else [article.content]
+
+
+def _similarity(own: set[str], article: Article) -> float:
+    return max(len(own & other) / len(own | other) for other in map(_pairs, _forms(article)))
 
 
 def _described(corpus: Corpus, article: Article, kind: Kind, changes: list[Edit]) -> KnownArticle:

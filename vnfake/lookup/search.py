@@ -8,6 +8,7 @@ from itertools import islice
 
 from vnfake.errors import VnfakeError
 from vnfake.lookup import coverage, relevance
+from vnfake.lookup.coverage import Query
 from vnfake.lookup.differences import Difference, differences
 from vnfake.lookup.ranking import Hit, Ranker
 from vnfake.store import Article, Corpus, Workspace
@@ -132,7 +133,6 @@ class Search:
         self._id = article.id or content_key(article.content)[:16]
         self._corpus, self._ranker = searcher.corpus, searcher.ranker
         self._debunks, self._without = searcher.debunks, without
-        self._query = self._ranker.query(self.text)
 
     @cached_property
     def candidates(self) -> list[int]:
@@ -153,6 +153,10 @@ class Search:
         return LookupResult(self._id, same_story > 0, [match for _, match in shown], same_story)
 
     @cached_property
+    def _query(self) -> Query:
+        return self._ranker.query(self.text)
+
+    @cached_property
     def _hits(self) -> list[Hit]:
         return self._ranker.hits(self._query, self.candidates[:SCORED])
 
@@ -170,6 +174,8 @@ class Search:
         return sorted(found, key=lambda hit: -hit.score)
 
     def _is_same_story(self, hit: Hit) -> bool:
+        if hit.score < relevance.LEAST_LEAD:  # and so the other hits need not be scored
+            return False
         is_debunk = hit.seq in self._debunks
         return relevance.is_same_story(self._ranker, self._query, self._hits, hit, debunk=is_debunk)
 

@@ -2,8 +2,9 @@
 
 import json
 import logging
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from vnfake.store import Article, Terms, Workspace
 from vnfake.store.article import NAME_SEPARATOR, Standing, content_key
 from vnfake.store.origins import Origin
 from vnfake.store.pseudonyms import Pseudonyms
+from vnfake.text.contacts import mask_contacts
 
 FIELDS: dict[str, tuple[type, str]] = {
     "id": (str, "The article's identifier, unique in this release."),
@@ -46,6 +48,8 @@ FIELDS: dict[str, tuple[type, str]] = {
     "content_hash": (str, "A hash of title and body that exact copies share."),
     "metadata": (str, "The imported columns that the publisher chose to keep, as a JSON object."),
 }
+
+_NAME_PART = re.compile(r"[^_.-]+")
 
 Record = dict[str, Any]  # an article's ``FIELDS``
 log = logging.getLogger(__name__)
@@ -100,13 +104,14 @@ def gather(workspace: Workspace, asked: Disclosure) -> Contents:
     splits = assign_splits(stored, groups)
 
     sizes = Counter(terms for origin in origins for terms in origin.terms)
-    names = _distinct_names(list(sizes))
+    shown_name: Callable[[str], str] = str if asked.keep_contacts else _without_contacts
+    names = _distinct_names(list(sizes), shown_name)
     pseudonyms = None if asked.keep_names else Pseudonyms(workspace)
     numbers: dict[int, int] = {}  # in order of appearance, since the groups' own follow the texts
     records = [
         _record(article, origin, with_body)
         | {
-            "label_origin": _label_origin(origin, pseudonyms),
+            "label_origin": _label_origin(origin, pseudonyms, shown_name),
             "split": split,
             "group": numbers.setdefault(group, len(numbers)),
             "imports": NAME_SEPARATOR.join(names[terms] for terms in origin.terms),
@@ -160,21 +165,30 @@ def standing(row: Record) -> Standing:
     return row["label"] or ("assumed" if row["assumed_label"] else "unlabelled")
 
 
-def _label_origin(origin: Origin, pseudonyms: Pseudonyms | None) -> str | None:
-    names = (
-        pseudonyms.of(name, "labeller") if pseudonyms and name in origin.people else name
-        for name in origin.labelled_by
-    )
-    return NAME_SEPARATOR.join(names) or None
+def _without_contacts(name: str) -> str:
+    """An import's name, masked. It is a file's, in which ``_`` and ``.`` part the words."""
+    return _NAME_PART.sub(lambda part: mask_contacts(part[0])[0], mask_contacts(name)[0])
 
 
-def _distinct_names(sets: list[Terms]) -> dict[Terms, str]:
+def _label_origin(
+    origin: Origin, pseudonyms: Pseudonyms | None, shown_name: Callable[[str], str]
+) -> str | None:
+    def shown(name: str) -> str:
+        if name not in origin.people:
+            return shown_name(name)
+        return pseudonyms.of(name, "labeller") if pseudonyms else name
+
+    return NAME_SEPARATOR.join(map(shown, origin.labelled_by)) or None
+
+
+def _distinct_names(sets: list[Terms], shown_name: Callable[[str], str]) -> dict[Terms, str]:
     """A name for each set. Two of one name differ in their terms, so the later gets a number."""
     seen: Counter[str] = Counter()
     names = {}
     for terms in sets:
-        seen[terms.name] += 1
-        names[terms] = terms.name if seen[terms.name] == 1 else f"{terms.name} ({seen[terms.name]})"
+        name = shown_name(terms.name)
+        seen[name] += 1
+        names[terms] = name if seen[name] == 1 else f"{name} ({seen[name]})"
     return names
 
 

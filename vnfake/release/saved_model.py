@@ -9,12 +9,12 @@ from pathlib import Path
 
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph, load_graph_and_articles
-from vnfake.inference.checker import headline
 from vnfake.inference.saved_model import ARTICLE_FIELDS, ENCODER_FOLDER
 from vnfake.release.folder import replacing
 from vnfake.release.privacy import Redactor, columns_named, with_distinct_ids
 from vnfake.release.words import counts_in
 from vnfake.store import Article, Workspace
+from vnfake.store.article import headline
 from vnfake.store.origins import Origin
 from vnfake.text.accounts import names_account
 from vnfake.text.contacts import holds_contact, mask_contacts

@@ -14,7 +14,7 @@ from typing import Any, Self
 from vnfake.errors import VnfakeError
 from vnfake.store import answers, labels, removal, schema
 from vnfake.store.answers import Answer
-from vnfake.store.article import Article, Label, Provenance, Standing
+from vnfake.store.article import Article, Label, Provenance, Standing, content_key
 from vnfake.store.batches import Batches
 from vnfake.store.database import transaction
 from vnfake.store.intake import DETAILS, Intake
@@ -104,6 +104,14 @@ class Corpus:
         """The ``seq`` of each article whose label is assumed, or else checked or disputed."""
         query = "SELECT seq FROM articles WHERE (label NOT NULL OR disputed) AND assumed = ?"
         return {seq for (seq,) in self._rows(query, assumed)}
+
+    def unlabelled_copy(self, article: Article) -> int | None:
+        """The ``seq`` of an exact copy of the article that has neither a label nor a role."""
+        rows = self._rows(
+            "SELECT seq FROM articles WHERE key = ? AND label IS NULL AND NOT (disputed OR debunk)",
+            content_key(article.content),
+        )
+        return rows[0][0] if rows else None
 
     def debunks(self) -> set[int]:
         """The ``seq`` of each fact-check."""

@@ -33,15 +33,18 @@ def origins(db: sqlite3.Connection) -> dict[str, Origin]:
     found: dict[str, Origin] = {}
     terms_of = cache(_terms)
     copies = db.execute(
-        """SELECT articles.id, articles.key, imports.key, author, source,
+        """SELECT articles.id, articles.key, imports.key, author, source, copies.withdrawn,
                   terms, name, license, citation, shareable
            FROM articles JOIN copies ON article = seq JOIN imports ON imports.id = import
-           WHERE NOT copies.withdrawn ORDER BY seq, import"""
+           WHERE NOT articles.withdrawn ORDER BY seq, import"""
     )
-    for id_, key, import_key, author, source, *stated in copies:
+    for id_, key, import_key, author, source, withdrawn, *stated in copies:
         origin = found.setdefault(id_, Origin(key))
-        origin.terms += [terms for terms in terms_of(*stated) if terms not in origin.terms]
-        origin.credits.append((import_key, author, source))
+        # Withdrawing a row does not free its text from a restriction.
+        binding = (terms for terms in terms_of(*stated) if not (withdrawn and terms.shareable))
+        origin.terms += [terms for terms in binding if terms not in origin.terms]
+        if not withdrawn:
+            origin.credits.append((import_key, author, source))
 
     imports = {name for (name,) in db.execute("SELECT name FROM imports")}
     labelled = db.execute(

@@ -8,6 +8,7 @@ writes out common teencode (the short forms of chat). Punctuation and line break
 """
 
 import re
+import unicodedata
 
 from vnfake.text.language import spelling, without_diacritics
 from vnfake.text.normalize import normalize
@@ -39,6 +40,17 @@ _SHORT_FORMS = {
 _TEENCODE = {short: full for full, forms in _SHORT_FORMS.items() for short in forms.split()}
 _DIGITS_AS_LETTERS = str.maketrans("0134@", "oieaa")
 
+# Beyond those that ``normalize`` knows: Armenian, Greek, Cyrillic and rare Latin look-alikes.
+_TWINS = dict(
+    zip(
+        "ոռհսօցզյւ" "ηεμτχωγβ" "ьвиԛѵшѡ" "ƅɑɩƨ",
+        "nnhuogqjl" "neutxwyb" "bbuqvww" "bais",
+        strict=True,
+    )
+)  # fmt: skip
+_LATIN_NAME = re.compile(
+    r"LATIN (?:SMALL LETTER|LETTER SMALL CAPITAL) (?:DOTLESS |SCRIPT |OPEN )?([A-Z])(?: WITH .*)?"
+)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD_IN_PUNCTUATION = re.compile(r"([^\w@]*)([a-z][a-z0134@]*)([^\w@]*)")
 _CODE = re.compile(r"[a-z][134@]+")  # A1 and T3 name a block and a day, not "ai" and "te"
@@ -64,8 +76,15 @@ def fold_token(token: str) -> str:
 
 
 def _latin(letters: re.Match[str]) -> str:
-    """Undo look-alikes even where all letters are foreign, which ``normalize`` leaves alone."""
-    return without_diacritics(normalize("x" + letters[0])[1:])
+    """Undo look-alikes. The "x" makes ``normalize`` do so even where all letters are foreign."""
+    return "".join(map(_plain, without_diacritics(normalize("x" + letters[0])[1:]).lower()))
+
+
+def _plain(letter: str) -> str:
+    """The plain letter behind a twin, or behind one with a hook, a stroke or a small capital."""
+    if named := _LATIN_NAME.fullmatch(unicodedata.name(letter, "")):
+        return named[1].lower()
+    return _TWINS.get(letter, letter)
 
 
 def _written_out(word: str) -> str:

@@ -13,7 +13,7 @@ from vnfake.text.folding import fold_token
 from vnfake.text.normalize import normalize
 from vnfake.text.token_cache import token_cache
 
-RECIPE = "terms 1"  # change it with folding or this module, so that stored indexes are rebuilt
+RECIPE = "terms 2"  # change it with folding or this module, so that stored indexes are rebuilt
 JOINER = "_"  # between the two syllables of a pair
 LONGEST_SYLLABLE = 40  # characters; a longer run is cut into pieces
 

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from vnfake.extract.urls import web_url
-from vnfake.inference.verdict import FAKE_FROM, Prediction
+from vnfake.inference.verdict import Prediction
 from vnfake.labelling.recording import person
 from vnfake.store import LABELS
 from vnfake.store.article import Standing, readable
@@ -32,7 +32,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(web_url=web_url, highlight=highlight, FAKE_FROM=FAKE_FROM)
+_TEMPLATES.globals.update(web_url=web_url, highlight=highlight)
 
 
 @router.get("/")

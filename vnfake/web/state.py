@@ -75,12 +75,8 @@ class ServerState:
     def checker(self) -> Checker:
         """The checker of that run. Raises NotReady if there is none."""
 
-        def lookup(ids: Collection[str]) -> list[Article]:
-            with self.corpus() as corpus:
-                return [corpus.article(id_) for id_ in ids]
-
         def load() -> Checker:
-            checker = Checker(self.graph(), self.run() or load_run(self.workspace), lookup)
+            checker = Checker(self.graph(), self.run() or load_run(self.workspace), self.workspace)
             checker.warm_up()
             return checker
 
