@@ -3,8 +3,8 @@
     worth = q (1 - q) · (1 + degree)^CENTRALITY · COVERED^(neighbours labelled or already picked)
 
 ``q`` is the model's probability of fake, less half of the corpus's lean to one class (in
-log-odds). Aiming at a plain 0.5 would ask too little about the commoner class. With no model,
-``q`` is the same for all, and the picks spread over the parts of the graph that have no label.
+log-odds). Aiming at a plain 0.5 would ask too little about the commoner class. With no model, a
+random factor stands in for ``q``: the most central articles alone are often all of one class.
 """
 
 import heapq
@@ -16,6 +16,7 @@ from vnfake.graph.links import links
 
 CENTRALITY = 0.3
 COVERED = 0.75
+LUCK = 0.3  # the scale of the random factor, on the logarithm of the worth
 DEPTH = 5  # neighbours that count, so that the picks do not depend on a larger K
 LAST = 1000.0  # taken off the logarithm of the worth, it puts a node behind all others
 
@@ -42,6 +43,8 @@ def pick(
         p = np.clip(p_fake.astype(float), 1e-9, 1 - 1e-9)
         odds = logit(p) - logit(p.mean()) / 2
         worth += log_expit(odds) + log_expit(-odds)
+    else:
+        worth += LUCK * np.random.default_rng(0).gumbel(size=len(worth))
     worth[(degree == 0) | np.isin(groups, groups[labelled])] -= LAST
 
     waiting = [(-worth[row], row) for row in np.flatnonzero(askable).tolist()]

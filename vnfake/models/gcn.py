@@ -106,7 +106,9 @@ class GCN(StorableModel):
     ) -> list[LinearScore]:
         """An output layer for each mask of nodes whose labels are ``shown``."""
         labelled = np.flatnonzero(supervision.y >= 0)
-        copies, originals = altered_copies(self._nodes, labelled, supervision.seed)
+        copies, originals = altered_copies(
+            self._nodes, supervision.trusted_rows(), supervision.seed
+        )
         rows = np.concatenate([labelled, originals])
         weights = supervision.weight[rows, None] * np.column_stack(shown)[rows]
         weights[len(labelled) :] *= COPY_WEIGHT
