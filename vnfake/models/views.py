@@ -30,7 +30,7 @@ TEXT_SHARES = {
     "style": 0.08,
     "meaning": 0.08,
 }
-EXTRA_SHARES = {"encoding": 1.5, "columns": 0.15, "numbers": 0.08}
+EXTRA_SHARES = {"encoding": 1.0, "columns": 0.15, "numbers": 0.08}
 SHARES = TEXT_SHARES | EXTRA_SHARES
 KINDS = {  # how the views are summed up for a reader
     **dict.fromkeys(("syllables", "folded", "meaning", "encoding"), "wording"),
