@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-BENCHMARKS := commands fakenewsnet_commands corpus crawl serving wmd stages extraction fakenewsnet_epoch
+BENCHMARKS := commands fakenewsnet_commands corpus crawl serving wmd stages extraction lookup
 
 .PHONY: install demo test lint bench
 

@@ -162,3 +162,64 @@ def test_rows_of_format_1_may_be_many_batches(again, stored, workspace):
     with closing(sqlite3.connect(workspace.corpus_file)) as db, db:
         db.execute("UPDATE copies SET batch = 0, position = 0")
     assert again(numbered(STORIES[3:8]))["withdrawn"] == [] and len(stored()) == 8
+
+
+@pytest.mark.parametrize(
+    "before, after, label, follows",
+    [
+        ("là đúng, anh Nam nói", "là đúng, [đã ẩn] nói", "fake", True),
+        ("là dung", "là đúng", None, True),
+        ("là đúng", "là nhầm", "fake", False),
+        ("không có thật", "có thật", "fake", False),
+        ("là đúng, anh Nam nói", "là đúng", "real", False),
+    ],
+)
+def test_an_answer_follows_only_an_edit_that_keeps_the_claim(
+    again, stored, cli, before, after, label, follows
+):
+    again([*numbered(STORIES[:2]), {"STT": 3, "text": f"{STORIES[2]} {before}", "label": "fake"}])
+    cli("label", "--fake", "3")
+    again([*numbered(STORIES[:2]), {"STT": 3, "text": f"{STORIES[2]} {after}", "label": label}])
+    assert (cli.json("label", "--history")["id"] == "3") == follows
+
+
+def test_each_table_of_a_folder_is_judged_by_itself(cli, stored, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    save(folder / "a.jsonl", numbered(STORIES[:10]))
+    save(folder / "today.jsonl", numbered(STORIES[10:13]))
+    cli("import", folder)
+    save(folder / "a.jsonl", numbered(STORIES[:9]))
+    save(folder / "today.jsonl", numbered(STORIES[13:16]))
+    assert cli.json("import", folder)["imports"][0]["withdrawn"] == ["10"]
+    assert len(stored()) == 15
+
+
+def test_a_repeated_row_stays_with_the_day_that_brought_it(again, stored):
+    again(numbered(STORIES[:5]))
+    again(numbered(STORIES[4:10]))
+    again(numbered(STORIES[5:10]))
+    again(numbered(STORIES[:1]))
+    assert len(stored()) == 10
+
+
+def test_append_brings_back_only_what_the_same_file_withdrew(again, stored):
+    again(numbered(STORIES[:5]))
+    again(numbered(STORIES[:4]))
+    for _ in range(2):
+        again(numbered(STORIES[10:15]), "--append")
+    assert len(stored()) == 9
+    again(numbered(STORIES[:4]))
+    assert "brought back" in str(again(numbered(STORIES[:4]), "--append")["notes"])
+
+
+def test_one_of_two_short_rows_is_redacted(again, stored):
+    again(numbered(["Chợ họp lại", "Anh Nguyễn Văn An bị ốm"]))
+    again(numbered(["Chợ họp lại", "Anh N.V.A bị ốm"]))
+    assert [article.text for article in stored().values()] == ["Chợ họp lại", "Anh N.V.A bị ốm"]
+
+
+def test_a_row_deleted_from_a_file_of_format_1_is_withdrawn(again, workspace):
+    again(numbered(STORIES[:10]))
+    with closing(sqlite3.connect(workspace.corpus_file)) as db, db:
+        db.execute("UPDATE copies SET batch = 0, position = 0")
+    assert again(numbered(STORIES[:9]))["withdrawn"] == ["10"]

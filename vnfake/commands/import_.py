@@ -54,7 +54,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 )  # fmt: skip
 @click.option(
     "--append", "update", flag_value="append",
-    help="Withdraw nothing. Right after a withdrawal, this undoes it.",
+    help="Withdraw nothing, and bring back any rows that this file withdrew.",
 )  # fmt: skip
 @click.option("--remove", is_flag=True, help="Undo these imports, given by name or path.")
 @click.option("--drop-labels", is_flag=True, help="With --remove: even articles that you labelled.")

@@ -126,11 +126,12 @@ class Reader:
                 label = folders.label_named(table.sheet or "", sheets) or named
             if label:
                 self.report.note(f"labelled {label} by its name or folder", table.name)
-            yield from (_placed(article, label, split) for article in articles)
+            part = f"{path} {table.sheet}"
+            yield from (_placed(article, label, split, part) for article in articles)
 
 
-def _placed(article: Article, label: Label | None, split: str | None) -> Article:
-    return replace(article, label=label or article.label, split=article.split or split)
+def _placed(article: Article, label: Label | None, split: str | None, part: str = "") -> Article:
+    return replace(article, label=label or article.label, split=article.split or split, part=part)
 
 
 def _suffix(path: Path) -> str:

@@ -11,6 +11,7 @@ from vnfake.ingest.options import ImportOptions
 from vnfake.ingest.reader import Reader
 from vnfake.ingest.releases import Restore
 from vnfake.ingest.tables.table import BrokenRows
+from vnfake.ingest.versions import import_version
 from vnfake.progress import track
 from vnfake.store import LABELS, Article, ImportReport, Provenance, Workspace
 from vnfake.store.search_index import update_index
@@ -81,8 +82,6 @@ def import_sources(
     list of ImportReport
         For each source, what was added, merged, skipped and withdrawn.
     """
-    from vnfake.ingest.versions import import_version  # it loads SciPy, which reading does not need
-
     opened = [
         open_source(source, options, lambda *by: corpus.find(*by)) for source in listed(sources)
     ]

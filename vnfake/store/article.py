@@ -60,6 +60,8 @@ class Article:
     terms, label_origin
         Set by readers where a file only passes an article on, as a release does: the terms of the
         sets that it came from, and who labelled it. ``Corpus.origins`` gives them back.
+    part : str
+        Set by readers: which of a source's tables it came from. It is not stored.
     """
 
     id: str = ""
@@ -79,6 +81,7 @@ class Article:
     debunk: bool = False
     terms: tuple[Terms, ...] = ()
     label_origin: str | None = None
+    part: str = ""
 
     @property
     def content(self) -> str:

@@ -1,4 +1,4 @@
-"""An import that is read more than once. Each reading is a batch; nothing in one is erased."""
+"""An import that is read more than once. Each reading of a table is a batch. None is erased."""
 
 import sqlite3
 from collections.abc import Iterable, Mapping
@@ -23,17 +23,18 @@ class Copy(NamedTuple):
 
 
 class Batches:
-    """The batches of one import, and one more. Use it inside a transaction."""
+    """The batches of one import. New ones count from ``first_new``. It needs a transaction."""
 
     def __init__(self, db: sqlite3.Connection, report: ImportReport) -> None:
         self._db, self._report = db, report
         query = "SELECT id FROM imports WHERE key = ?"
         found = db.execute(query, (report.provenance.key,)).fetchone()
         self._import: int | None = found[0] if found else None
-        (self.newest,) = db.execute(
-            "SELECT ifnull(max(batch), 0) + 1 FROM copies WHERE import = ?", (self._import,)
+        (self.first_new,) = db.execute(
+            "SELECT ifnull(max(max(batch, withdrawn)), 0) + 1 FROM copies WHERE import = ?",
+            (self._import,),
         ).fetchone()
-        self._intake = Intake(db, report, self.newest)
+        self._intake = Intake(db, report, self.first_new)
 
     def copies(self) -> list[Copy]:
         """The rows that are not withdrawn, batch by batch. A new import has none."""
@@ -47,7 +48,7 @@ class Batches:
         return [Copy(*row) for row in rows]
 
     def add(self, articles: Iterable[Article]) -> None:
-        """Store the newest batch."""
+        """Store the new batches."""
         for article in articles:
             self._intake.add(article)
 
@@ -58,48 +59,59 @@ class Batches:
 
     def article_id(self, copy: Copy) -> str:
         """The id that a row's article has now."""
-        return self._db.execute("SELECT id FROM articles WHERE seq = ?", (copy.seq,)).fetchone()[0]
+        return self._id_and_key(copy.seq)[0]
 
-    def withdraw(self, copies: Iterable[Copy]) -> None:
-        """Take rows and their labels out of use, and with them each article that has no other."""
+    def file_label(self, copy: Copy) -> str | None:
+        """The label that a row gave last."""
+        query = "SELECT label FROM labels WHERE copy = ? ORDER BY id DESC"
+        return next(iter(self._db.execute(query, (copy.number,)).fetchone() or ()), None)
+
+    def return_to_batch(self, copies: Iterable[Copy]) -> None:
+        """Put rows that a new batch took over back in the batches that they had."""
+        query = "UPDATE copies SET batch = ? WHERE id = ?"
+        self._db.executemany(query, ((copy.batch, copy.number) for copy in copies))
+
+    def withdraw(self, copies: Iterable[Copy], by_batch: int) -> list[Copy]:
+        """Take rows and their labels out of use. Returns those whose articles went with them."""
+        last_copies = []
         for copy in copies:
             query = "UPDATE copies SET withdrawn = ? WHERE id = ?"
-            self._db.execute(query, (self.newest, copy.number))
+            self._db.execute(query, (by_batch, copy.number))
             labels.update_article(self._db, copy.seq)
+            query = "SELECT withdrawn FROM articles WHERE seq = ?"
+            if self._db.execute(query, (copy.seq,)).fetchone()[0]:
+                last_copies.append(copy)
+        return last_copies
 
-    def undo_latest_withdrawal(self) -> int:
-        """Bring back the rows that were withdrawn last, and return how many they are."""
+    def undo_withdrawal(self, by_batch: int) -> list[str]:
+        """Bring back the rows that a batch withdrew, and return the ids of their articles."""
         restored = self._db.execute(
-            """UPDATE copies SET withdrawn = 0 WHERE import = :import AND withdrawn
-               AND withdrawn = (SELECT max(withdrawn) FROM copies WHERE import = :import)
+            """UPDATE copies SET withdrawn = 0 WHERE import = ? AND withdrawn AND withdrawn = ?
                RETURNING article""",
-            {"import": self._import},
+            (self._import, by_batch),
         ).fetchall()
         for (seq,) in restored:
             labels.update_article(self._db, seq)
-        return len(restored)
+        return [self._id_and_key(seq)[0] for (seq,) in restored]
 
-    def record_weaker_labels(self) -> list[Copy]:
-        """Take back the checked labels that the newest batch no longer gives. Returns its rows."""
-        for seq, event in self._intake.weaker_labels:
-            labels.record(self._db, seq, event)
-        numbers = {event.copy for _, event in self._intake.weaker_labels}
-        return [copy for copy in self.copies() if copy.number in numbers] if numbers else []
+    def record_weaker_labels(self, rows: Iterable[Copy]) -> list[Copy]:
+        """Take back the checked labels that these rows no longer give. Returns the rows changed."""
+        weaker = {event.copy: event for event in self._intake.weaker_labels}
+        changed = [row for row in rows if row.number in weaker]
+        for row in changed:
+            labels.record(self._db, row.seq, weaker[row.number])
+        return changed
 
-    def has_stranded_answers(self, copy: Copy) -> bool:
-        """Whether a person has labelled the row's article, and it is now withdrawn."""
-        query = "SELECT withdrawn AND label NOT NULL FROM articles WHERE seq = ?"
-        return bool(self._db.execute(query, (copy.seq,)).fetchone()[0])
+    def has_answers(self, copy: Copy) -> bool:
+        """Whether a person has labelled the row's article."""
+        return any(event.by_person for event in labels.history(self._db, copy.seq))
 
-    def move_answers(self, old: Copy, new: Copy) -> bool:
-        """Give people's answers to another article, unless it has its own. Returns whether."""
-        if any(event.by_person for event in labels.history(self._db, new.seq)):
-            return False
+    def move_answers(self, old: Copy, new: Copy) -> None:
+        """Give people's answers about one row's article to another's."""
         query = "UPDATE labels SET article = ? WHERE article = ? AND copy IS NULL"
         self._db.execute(query, (new.seq, old.seq))
         for copy in (old, new):
             labels.update_article(self._db, copy.seq)
-        return True
 
     def rename(self, wanted: Mapping[int, str]) -> None:
         """Give articles, by ``seq``, the ids that their rows have now. A withdrawn one yields."""

@@ -23,20 +23,21 @@ _EMPTY = content_key("")
 class Intake:
     """Adds articles inside the caller's transaction and tells the report what became of each.
 
-    With a ``batch`` number, the articles are the whole of a file. A row then takes over the copy
-    that an earlier batch made of the same text, even under another id.
+    With a ``batch`` number, the articles are the whole of a source, and each of its tables gets
+    the next number. A row then takes over the copy that an earlier batch made of the same text,
+    even under another id.
 
     ``weaker_labels`` collects the rows that no longer give the checked label that they gave. They
     are not recorded here, as they count only if the file turns out to be a correction.
     """
 
     def __init__(self, db: sqlite3.Connection, report: ImportReport, batch: int = 0) -> None:
-        self.weaker_labels: list[tuple[int, labels.LabelEvent]] = []
+        self.weaker_labels: list[labels.LabelEvent] = []
         self._db, self._report, self._batch = db, report, batch
         self._import, report.provenance = _register(db, report.provenance)
         self._repeats: Counter[tuple[int, str]] = Counter()
         self._disputed: set[int] = set()
-        self._position = 0
+        self._position, self._first_batch, self._part = 0, batch, ""
         self._at = labels.now()
         db.execute(schema.NEW_STAMP)
 
@@ -117,7 +118,9 @@ class Intake:
 
     def _store_copy(self, seq: int, ref: str, article: Article) -> tuple[int, bool, bool]:
         """Return the copy's row, whether it is new, and whether its details changed."""
-        self._position += 1
+        if self._batch and self._position and article.part != self._part:
+            self._batch += 1
+        self._position, self._part = self._position + 1, article.part
         details = (
             *(((value := getattr(article, name)) and tidy(value)) or None for name in DETAILS),
             json.dumps(article.metadata, sort_keys=True, default=str),
@@ -148,7 +151,7 @@ class Intake:
         if same or not self._batch:
             return same
         return self._db.execute(
-            f"{select} AND batch < ? LIMIT 1", (seq, self._import, self._batch)
+            f"{select} AND batch < ? LIMIT 1", (seq, self._import, self._first_batch)
         ).fetchone()
 
     def _mark_debunk(self, seq: int, id_: str, copy: int) -> bool:
@@ -171,7 +174,7 @@ class Intake:
         ).fetchone()
         was_checked = last and last[0] and not last[1]
         if was_checked and not article.checked_label:
-            self.weaker_labels.append((seq, event))
+            self.weaker_labels.append(event)
             return False
         if article.label is None or last == (article.label, article.assumed, origin):
             return False

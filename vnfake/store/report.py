@@ -9,7 +9,7 @@ from vnfake.store.article import Provenance
 class ImportReport:
     """Readers and the corpus write here. Each reason maps to the items that it applies to.
 
-    ``withdrawn`` names the rows that an earlier version of the file had and this one lacks.
+    ``withdrawn`` names the articles that an earlier version of the file had and this one lacks.
     ``kept_from_before`` counts the rows of earlier batches under the same name, which stay.
     ``debunks`` counts the rows that are fact-checks.
     """
