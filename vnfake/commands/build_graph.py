@@ -32,7 +32,7 @@ _DID = {
 @click.option(
     "--vectors",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="GloVe, word2vec or fastText text vectors to use instead of training GloVe.",
+    help="GloVe, word2vec or fastText vectors (text or binary) to use in place of training.",
 )
 @click.option("--approx", is_flag=True, help="Skip the exact solves, and report sampled recall.")
 @click.option("--refit", is_flag=True, help="Fit word vectors and weights anew.")

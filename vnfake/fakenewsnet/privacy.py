@@ -7,11 +7,8 @@ from urllib.parse import unquote
 from vnfake.fakenewsnet.items import Cascade, Dataset, Item
 from vnfake.fakenewsnet.readers.assembly import CONTENT_ID, source_of
 from vnfake.store.pseudonyms import Pseudonyms
-from vnfake.text.accounts import is_host, points_to_account
+from vnfake.text.accounts import SITE_ENDINGS, is_host, points_to_account
 from vnfake.text.contacts import holds_contact, mask_contacts
-
-# Any other ending may be a Vietnamese name's, as in nguyen.ha.my.
-_SITE_ENDINGS = (".vn", ".com", ".net", ".org", ".info", ".edu", ".gov", ".news", ".example")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +83,7 @@ class Redactor:
 def _is_site(item: Item) -> bool:
     """Whether the source is a site. Any other name may be a page's, a group's or a person's."""
     source = item.source
-    return is_host(source) and (source.endswith(_SITE_ENDINGS) or source == source_of(item.url))
+    return is_host(source) and (source.endswith(SITE_ENDINGS) or source == source_of(item.url))
 
 
 def _without_contacts(item: Item, counts: Counter[str]) -> Item:

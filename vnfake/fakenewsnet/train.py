@@ -86,7 +86,7 @@ def train(
         test=test.ids(),
         stories=sorted(stories),
     )
-    file = store.runs.file(safe_name(name or model))
+    file = store.runs.file(safe_name(name or (f"{model}-pretrained" if pretrained else model)))
     with store.lock():
         runs.save(file, detector, record)
         mark_latest(file)

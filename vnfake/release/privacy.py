@@ -14,14 +14,12 @@ from vnfake.errors import VnfakeError
 from vnfake.ingest.columns import usual_names
 from vnfake.store.article import Article, content_key, outlet
 from vnfake.store.origins import Origin
-from vnfake.text.accounts import PLATFORM, is_host, is_social, points_to_account
+from vnfake.text.accounts import PLATFORM, SITE_ENDINGS, is_host, is_social, points_to_account
 from vnfake.text.contacts import EMAIL_MASK, PHONE_MASK, holds_contact, mask_contacts
 from vnfake.text.names import name_key, spelling
 
 NAMING_ROLES = ("author", "source")  # these columns of a table often name a person or a page
 
-# Any other ending may be a Vietnamese name's, as in nguyen.ha.my.
-_SITE_ENDINGS = (".vn", ".com", ".net", ".org", ".info", ".edu", ".gov", ".news", ".example")
 _OPENING = 600  # characters of a body in which a title may have been cut out of it
 _ID_LENGTH = 16
 _HASH_IN_ID = 8  # an id that vnfake made holds at least this much of the content hash
@@ -95,7 +93,7 @@ class Redactor:
         if not source or "source" in self._keep_columns:
             return article.source
         site = outlet(source) if is_host(source) else None
-        if site and (site.endswith(_SITE_ENDINGS) or site == outlet(article.url)):
+        if site and (site.endswith(SITE_ENDINGS) or site == outlet(article.url)):
             return site
         if _is_from_news_site(source, origin):
             return source

@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from vnfake.text.language import without_diacritics
 
+# Any other ending may be a Vietnamese name's, as in nguyen.ha.my.
+SITE_ENDINGS = (".vn", ".com", ".net", ".org", ".info", ".edu", ".gov", ".news", ".example")
+
 _SITES = (
     "facebook.com fb.com fb.me fb.watch fbcdn.net messenger.com instagram.com threads.net "
     "threads.com twitter.com x.com t.co twimg.com tiktok.com youtube.com youtu.be zalo.me t.me "

@@ -12,11 +12,12 @@ from vnfake.models.base import StorableModel
 from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.registry import DEFAULT, storable_class
 from vnfake.store import Workspace
-from vnfake.training import figures, shortcuts
+from vnfake.training import shortcuts
 from vnfake.training.columns import feature_columns
 from vnfake.training.experiment import Experiment
 from vnfake.training.metrics import Scores, score
 from vnfake.training.run_status import default_run, list_runs
+from vnfake.training.run_store import RunStore
 from vnfake.training.runs import RUN_FORMAT, Run, RunInfo, default_name, run_file
 from vnfake.training.text_range import TextRange
 from vnfake.training.thresholds import Expectation, HeldOutScores
@@ -139,8 +140,7 @@ def train(
     )
     Run(info, fitted.p_fake_, fitted.export_state(), held_out).save(path)
     default = default_run(list_runs(workspace))
-    curves = path.with_suffix(".png")
-    figures.save(figures.training_curves(fitted.history_), curves)
+    curves = RunStore(workspace.runs_folder).save_curves(name, fitted.history_)
     shortcut = shortcuts.by_category("source", experiment.sources, experiment.y)
     return TrainReport(
         run=name,
