@@ -10,9 +10,12 @@ from vnfake.lookup.words import Words
 
 __all__ = ["Difference", "differences"]
 
+AROUND = 15_000  # characters of the article that are read on each side of the passage's start
+
 
 def differences(claim: str, passage: str, article: str) -> list[Difference]:
     """How a claim differs from a passage, less what the rest of the passage's article bears out."""
-    texts = Words(claim), Words(passage), Words(article)
+    middle = max(0, article.find(passage))
+    texts = Words(claim), Words(passage), Words(article[max(0, middle - AROUND) : middle + AROUND])
     found = (one for kind in (figures, names, negations) for one in kind.differences(*texts))
     return list(dict.fromkeys(found))

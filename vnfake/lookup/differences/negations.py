@@ -1,6 +1,7 @@
 """Phrases that one text negates and the other affirms, and words turned into their opposites."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from vnfake.lookup.differences.difference import Difference
 from vnfake.lookup.words import Place, Words
@@ -30,39 +31,54 @@ _OPPOSITE_PAIRS = [pair.split()[::way] for pair in _OPPOSITES.split(",") for way
 
 def differences(claim: Words, passage: Words, article: Words) -> Iterator[Difference]:
     """Each place where one of the claim and the passage says the contrary of the other."""
-    for negated, affirmed in _negated_in(claim, passage, article):
-        yield Difference("negation", negated, affirmed)
-    for negated, affirmed in _negated_in(passage, claim, claim):
-        yield Difference("negation", affirmed, negated)
+    # A passage negates much that the claim is not about, so its negations need more context.
+    for negated, affirmed in _negated_in(claim, passage, article, LEAST_CONTEXT - 1):
+        yield Difference("negation", negated.quote(1, 2), affirmed.quote(2, 2))
+    for negated, affirmed in _negated_in(passage, claim, claim, LEAST_CONTEXT):
+        yield Difference("negation", affirmed.quote(2, 2), negated.quote(1, 2))
+    for own, other in _opposites(claim, passage, article):
+        yield Difference("negation", own.quote(2, 2), other.quote(2, 2))
+
+
+def _negated_in(
+    one: Words, other: Words, around: Words, least_context: int
+) -> Iterator[tuple[Place, Place]]:
+    """Each phrase that ``one`` negates, and that ``other`` and the text around it only affirm."""
+    for negation in (number for number in range(len(one)) if _negates(one, number)):
+        for head in range(negation + 1, min(negation + 1 + REACH, len(one))):
+            scope, word = Place(one, negation, head + 1), one.folded[head]
+            places = other.places_of([word])
+            best = max(places, key=partial(_fit, scope), default=None)
+            if best and _is_aligned(scope, best, least_context):
+                least = _fit(scope, best) - 1
+                alike = (place for place in around.places_of([word]) if _fit(scope, place) >= least)
+                if not any(map(_is_negated, alike)):
+                    yield scope, best
+                break
+            if word not in _SKIPPED:
+                break
+
+
+def _opposites(claim: Words, passage: Words, article: Words) -> Iterator[tuple[Place, Place]]:
+    """Each word of the claim that has its opposite in its place, as "rise" has "fall"."""
     for word, opposite in _OPPOSITE_PAIRS:
         for own in _spelt(claim, word):
             for other in _spelt(passage, opposite):
-                support = (
+                support = [
                     *_fits(own, _spelt(article, word)),
                     *_fits(other, _spelt(claim, opposite)),
-                )
+                ]
                 fits = sum(own.shared_context(other)) >= LEAST_CONTEXT + max(support, default=0)
                 if fits and _is_negated(own) == _is_negated(other):
-                    yield Difference("negation", own.quote(2, 2), other.quote(2, 2))
+                    yield own, other
 
 
-def _negated_in(one: Words, other: Words, around: Words) -> Iterator[tuple[str, str]]:
-    """Each phrase that ``one`` negates, and that ``other`` and the text around it only affirm."""
-    for negation in range(len(one)):
-        if not _negates(one, negation):
-            continue
-        for head in range(negation + 1, min(negation + 1 + REACH, len(one))):
-            scope, word = Place(one, negation, head + 1), [one.folded[head]]
-            fitting = [p for p in other.places_of(word) if _fit(scope, p) >= LEAST_CONTEXT]
-            if fitting:
-                best = max(fitting, key=lambda place: _fit(scope, place))
-                rivals = (
-                    p for p in around.places_of(word) if _fit(scope, p) >= _fit(scope, best) - 1
-                )
-                if not any(map(_is_negated, rivals)):
-                    yield scope.quote(1, 2), best.quote(2, 2)
-            if fitting or word[0] not in _SKIPPED:
-                break
+def _is_aligned(scope: Place, place: Place, least_context: int) -> bool:
+    """Whether the place says what is negated. An auxiliary such as "có" says nothing alone."""
+    goes_on_alike = scope.shared_context(place)[1] > 0
+    if place.folded[0] in _SKIPPED:
+        return goes_on_alike and _fit(scope, place) >= LEAST_CONTEXT
+    return _fit(scope, place) >= (least_context if goes_on_alike else LEAST_CONTEXT)
 
 
 def _fit(scope: Place, place: Place) -> int:
