@@ -1,7 +1,7 @@
 """How much of a query an article covers, and in which passage.
 
 A query is a set of weighted terms. The coverage of a stretch of text is the share of that weight
-which the stretch holds. An article's score is a weighted mean of four coverages, less a little for
+which the stretch holds. An article's score is a weighted mean of five coverages, less a little for
 its length, since a long article holds more terms by chance.
 """
 
@@ -12,13 +12,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 PASSAGE_SENTENCES = 3
+OPENING_SENTENCES = 2
 SENTENCE_SYLLABLES = 35  # in a usual sentence of the news
 
 IN_TIGHT_STRETCH = 0.2  # the best stretch that is about as long as the query
-IN_LOOSE_STRETCH = 0.35  # the best that is PASSAGE_SENTENCES times as long
-IN_ARTICLE = 0.3
-REPEATED = 0.15  # in two sentences or more, as the subject of an article is
-LENGTH_PENALTY = 0.015  # for each factor of e by which the article is longer than the query
+IN_LOOSE_STRETCH = 0.33  # the best that is PASSAGE_SENTENCES times as long
+IN_OPENING = 0.15  # the first that is OPENING_SENTENCES times as long, where news tells its story
+IN_ARTICLE = 0.24
+REPEATED = 0.08  # in two sentences or more, as the subject of an article is
+LENGTH_PENALTY = 0.012  # for each factor of e by which the article is longer than the query
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def score(query: Query, held: Sequence[Set[str]], length: int) -> float:
     mean = (
         IN_TIGHT_STRETCH * max(_coverages(query, held, width))
         + IN_LOOSE_STRETCH * max(_coverages(query, held, PASSAGE_SENTENCES * width))
+        + IN_OPENING * query.coverage(set().union(*held[: OPENING_SENTENCES * width]))
         + IN_ARTICLE * query.coverage(counts)
         + REPEATED * query.coverage(term for term, count in counts.items() if count > 1)
     )

@@ -18,7 +18,7 @@ PAIR_WEIGHT = 0.45  # of a pair of syllables, beside a single one that is as rar
 # A small corpus says little about how rare a term is, and may tell one story many times. So a
 # term's frequency is counted as if there were 40 more articles, of which 4 held it.
 PRIOR_ARTICLES, PRIOR_HOLDERS = 40, 4
-POSTINGS = 4000  # read for one query, rarest terms first
+POSTINGS = 6000  # read for one query, rarest terms first
 POSTINGS_PER_ARTICLE = 0.2  # where that makes more
 
 

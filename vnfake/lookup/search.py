@@ -19,7 +19,7 @@ from vnfake.text.terms import terms
 
 TOP = 5
 MOST_MATCHES = 100
-SCORED = 10  # of the index's best candidates
+SCORED = 12  # of the index's best candidates
 SCORED_DEBUNKS = 5  # besides, so that a rumour's many copies never crowd out its fact-check
 
 
