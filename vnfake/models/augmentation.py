@@ -1,13 +1,16 @@
 """Altered copies of labelled articles, from which a model learns to read text as it is forwarded.
 
-People retype a story without diacritics, or pass on one line of it. Neither changes its label.
+People retype a story without diacritics, paste it without its line breaks, or pass on a few lines
+of it. None of that changes its label.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from vnfake.models.nodes import Nodes
+from vnfake.models.views import Features, Views
 from vnfake.text.language import without_diacritics
 from vnfake.text.segment import unsegment, words
 
@@ -16,48 +19,72 @@ CROP_WORDS = (10, 100)  # the fewest and the most words in a crop
 COPY_WEIGHT = 0.25  # of the weight of its original
 
 
-def altered_copies(nodes: Nodes, rows: np.ndarray, seed: int) -> tuple[Nodes, np.ndarray]:
-    """Make a copy of each article without its diacritics, and a crop of each long one.
+class _Copy(NamedTuple):
+    original: int
+    text: str
+    segmented: str
+
+
+class Augmenter:
+    """Makes altered copies of nodes. It keeps their features, which many sets of labels share.
 
     Parameters
     ----------
     nodes : Nodes
-    rows : ndarray of shape (n_rows,)
-        The nodes to copy. Of very many, a sample is copied.
-    seed : int
-
-    Returns
-    -------
-    copies : Nodes
-        They keep their originals' columns, and have no neighbours and no encoder vectors.
-    originals : ndarray of shape (n_copies,)
-        The row that each was made from.
+    views : Views
+        Fitted on those nodes.
     """
-    rng = np.random.default_rng(seed)
-    texts, segmented, originals = [], [], []
-    for row in rng.permutation(rows)[:MOST_ORIGINALS].tolist():
-        text, in_words = nodes.texts[row], nodes.segmented[row]
-        altered = [(without_diacritics(text), without_diacritics(in_words))]
-        if "\n" in text:
-            altered.append((" ".join(text.split()), in_words))
-        if crop := _crop(in_words, rng):
-            altered.append((unsegment(crop), crop))
-        texts += [text for text, _ in altered]
-        segmented += [in_words for _, in_words in altered]
-        originals += [row] * len(altered)
 
-    count, encoded, metadata = len(texts), nodes.encoded, nodes.metadata
-    copies = replace(
-        nodes,
-        texts=texts,
-        segmented=segmented,
-        counts=nodes.lexicon.count(map(words, segmented)),
-        indices=np.empty((count, 0), np.int64),
-        distances=np.empty((count, 0)),
-        encoded=None if encoded is None else np.full((count, encoded.shape[1]), np.nan, np.float32),
-        metadata=None if metadata is None else [metadata[row] for row in originals],
-    )
-    return copies, np.array(originals)
+    def __init__(self, nodes: Nodes, views: Views) -> None:
+        self._nodes, self._views = nodes, views
+        self._numbers: dict[_Copy, int] = {}
+        self._features: Features | None = None
+
+    def copies(self, rows: np.ndarray, seed: int) -> tuple[Features, np.ndarray]:
+        """Copy each article without diacritics, without line breaks, and cropped if it is long.
+
+        Parameters
+        ----------
+        rows : ndarray of shape (n_rows,)
+            The nodes to copy. Of very many, a sample is copied.
+        seed : int
+
+        Returns
+        -------
+        features : Features
+            A copy keeps its original's imported columns, and has no encoder vector.
+        originals : ndarray of shape (n_copies,)
+            The row that each was made from.
+        """
+        rng, copies = np.random.default_rng(seed), []
+        for row in rng.permutation(rows)[:MOST_ORIGINALS].tolist():
+            text, segmented = self._nodes.texts[row], self._nodes.segmented[row]
+            copies.append(_Copy(row, without_diacritics(text), without_diacritics(segmented)))
+            if "\n" in text:
+                copies.append(_Copy(row, " ".join(text.split()), segmented))
+            if crop := _crop(segmented, rng):
+                copies.append(_Copy(row, unsegment(crop), crop))
+
+        if new := [copy for copy in dict.fromkeys(copies) if copy not in self._numbers]:
+            self._numbers |= {copy: n for n, copy in enumerate(new, len(self._numbers))}
+            features = self._views.transform(self._as_nodes(new))
+            self._features = self._features.stacked(features) if self._features else features
+        assert self._features
+        numbers = np.array([self._numbers[copy] for copy in copies])
+        return self._features.rows(numbers), np.array([copy.original for copy in copies])
+
+    def _as_nodes(self, copies: list[_Copy]) -> Nodes:
+        nodes = self._nodes
+        originals, texts, segmented = map(list, zip(*copies, strict=True))
+        encoded = None if nodes.encoded is None else np.nan * nodes.encoded[originals]
+        return replace(
+            nodes,
+            texts=texts,
+            segmented=segmented,
+            counts=nodes.lexicon.count(map(words, segmented)),
+            encoded=encoded,
+            metadata=None if nodes.metadata is None else [nodes.metadata[n] for n in originals],
+        )
 
 
 def _crop(segmented: str, rng: np.random.Generator) -> str:

@@ -20,7 +20,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import expit
 
-from vnfake.models.augmentation import COPY_WEIGHT, altered_copies
+from vnfake.models.augmentation import COPY_WEIGHT, Augmenter
 from vnfake.models.base import Explanation, StorableModel
 from vnfake.models.embedding import Embedding
 from vnfake.models.folds import FOLDS, grouped_folds, platt_scaling
@@ -56,10 +56,11 @@ class GCN(StorableModel):
     def _prepare(self, nodes: Nodes) -> None:
         from vnfake.models.gcn_network import normalised_edges
 
-        self._nodes = nodes.nearest(self.k)
         self.views_, self._features = Views.fit_transform(nodes)
         self.embedding_ = Embedding.fit(self._features)
-        self._graphs = TwoGraphs.of(self._nodes, self.embedding_.transform(self._features))
+        self._augmenter = Augmenter(nodes, self.views_)
+        vectors = self.embedding_.transform(self._features)
+        self._graphs = TwoGraphs.of(nodes.nearest(self.k), vectors)
         self._edges = [normalised_edges(a, self.device) for a in self._graphs.adjacencies]
 
     def _learn(self, supervision: Supervision) -> None:
@@ -106,27 +107,31 @@ class GCN(StorableModel):
     ) -> list[LinearScore]:
         """An output layer for each mask of nodes whose labels are ``shown``."""
         labelled = np.flatnonzero(supervision.y >= 0)
-        copies, originals = altered_copies(
-            self._nodes, supervision.trusted_rows(), supervision.seed
-        )
+        copies, originals = self._augmenter.copies(supervision.trusted_rows(), supervision.seed)
+        no_wmd_edges = np.empty((len(originals), 0), np.int64)
+        copies = self._with_layers(copies, no_wmd_edges, no_wmd_edges)
         rows = np.concatenate([labelled, originals])
         weights = supervision.weight[rows, None] * np.column_stack(shown)[rows]
         weights[len(labelled) :] *= COPY_WEIGHT
 
         factors = {name: np.sqrt(weight) for name, weight in self.input_weights_.items()}
-        examples = inputs.rows(labelled).stacked(self._inputs_of(copies)).scaled(factors)
+        examples = inputs.rows(labelled).stacked(copies).scaled(factors)
         fits = fit_ridge(examples, supervision.y[rows], weights, ridge)
         return [fit.of_unscaled(factors) for fit in fits]
 
-    def _inputs_of(self, new: Nodes) -> Features:
-        features = self.views_.transform(new)
-        return _joined(features, self.layers_.attach(new, self.embedding_.transform(features)))
+    def _with_layers(
+        self, features: Features, nearest: np.ndarray, distances: np.ndarray
+    ) -> Features:
+        """The output layer's inputs for articles that are attached to the graph."""
+        vectors = self.embedding_.transform(features)
+        return _joined(features, self.layers_.attach(vectors, nearest, distances))
 
     def _p_fake(self, new: Nodes) -> np.ndarray:
         return self.explain(new).p_fake
 
     def explain(self, new: Nodes) -> Explanation:
-        return Explanation.of(self.log_odds_.by_kind(self._inputs_of(new)))
+        inputs = self._with_layers(self.views_.transform(new), new.indices, new.distances)
+        return Explanation.of(self.log_odds_.by_kind(inputs))
 
     def token_influences(self, text: str) -> np.ndarray:
         return self.views_.token_credit(text, self.log_odds_.weights)

@@ -49,12 +49,14 @@ class TwoGraphs:
         weights = edge_weights(self.distances, self.typical_distance)
         return [links(self.nearest, weights), links(self.similar)]
 
-    def edges_into(self, new: Nodes, vectors: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return new articles' neighbours and the weights of their edges, for each kind."""
-        new = new.nearest(self.nearest.shape[1])
-        similar = most_similar(self.vectors, vectors) if self.similar.shape[1] else new.indices
-        weights = edge_weights(new.distances, self.typical_distance)
-        return [(new.indices, weights), (similar, np.ones(similar.shape))]
+    def edges_into(
+        self, vectors: np.ndarray, nearest: np.ndarray, distances: np.ndarray
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return new articles' neighbours and edge weights for each kind, as for ``attach``."""
+        k = self.nearest.shape[1]
+        nearest, weights = nearest[:, :k], edge_weights(distances[:, :k], self.typical_distance)
+        similar = most_similar(self.vectors, vectors) if k else nearest
+        return [(nearest, weights), (similar, np.ones(similar.shape))]
 
 
 class Layers:
@@ -85,9 +87,23 @@ class Layers:
             states.append(unit_rows(mixed @ states[-1]))
         self.outputs = states[1:]
 
-    def attach(self, new: Nodes, vectors: np.ndarray) -> list[np.ndarray]:
-        """Return each layer's output for new articles: arrays of the shape of their ``vectors``."""
-        edges = self.graphs.edges_into(new, vectors)
+    def attach(
+        self, vectors: np.ndarray, nearest: np.ndarray, distances: np.ndarray
+    ) -> list[np.ndarray]:
+        """Run the layers for new articles.
+
+        Parameters
+        ----------
+        vectors : ndarray of shape (n_new, n_dimensions)
+        nearest, distances : ndarray of shape (n_new, k)
+            Their WMD neighbours in the graph, as in ``Nodes``.
+
+        Returns
+        -------
+        list of ndarray of shape (n_new, n_dimensions)
+            Each layer's output.
+        """
+        edges = self.graphs.edges_into(vectors, nearest, distances)
         states = [vectors.astype(np.float64)]
         for layer, shares in enumerate(self.edge_shares):
             mixed = np.zeros_like(states[-1])
