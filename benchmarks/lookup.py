@@ -63,15 +63,18 @@ def build(times: int) -> Workspace:
     workspace = Workspace(SCRATCH / "lookup")
     shutil.rmtree(workspace.path, ignore_errors=True)
     source = VIETNEWS if times == 1 else more_vietnews(times)
-    _, whole, _, _ = measure("--dir", workspace.path, "import", source)
+    took, busy, peak, _ = measure("--dir", workspace.path, "import", source)
     workspace.index_file.unlink()
-    started = time.process_time()
+    started, started_busy = time.perf_counter(), time.process_time()
     update_index(workspace)
-    indexing = time.process_time() - started
-    print(
-        f"import: {whole:.1f} s of processor time, {indexing:.1f} s of it for an index of "
-        f"{workspace.index_file.stat().st_size / 1e6:.0f} MB (+{indexing / (whole - indexing):.0%})"
-    )
+    for name, whole, part in (
+        ("time", took, time.perf_counter() - started),
+        ("processor time", busy, time.process_time() - started_busy),
+    ):
+        print(
+            f"import {name}: {whole:.1f} s, of which index {part:.1f} (+{part / (whole - part):.0%})"
+        )
+    print(f"import peak: {peak:.0f} MB; index: {workspace.index_file.stat().st_size / 1e6:.0f} MB")
     import_sources(workspace, DATA / "vifactcheck" / "articles.csv.xz")
     import_sources(workspace, DEBUNKS, ImportOptions(debunks=True))
     return workspace

@@ -64,7 +64,7 @@ def check(page, text):
 def test_a_check_shows_its_evidence_side_by_side(visit, trained, rumour):
     page = visit(trained)
     check(page, rumour)
-    expect(page.locator(".verdict h2")).to_have_text("Resembles fake news")
+    expect(page.locator(".verdict h2")).to_have_text("Reads like fake news")
     expect(page.locator(".verdict")).to_contain_text("It is not a fact check.")
     expect(page.locator(".neighbors > li")).to_have_count(5)
     expect(page.locator(".neighbors .chips").first).to_contain_text("tiểu đường")
@@ -72,7 +72,7 @@ def test_a_check_shows_its_evidence_side_by_side(visit, trained, rumour):
     assert mark["x"] + mark["width"] < neighbors["x"] and mark["y"] > neighbors["y"]
 
     page.click("text=Tiếng Việt")
-    expect(page.locator(".verdict h2")).to_have_text("Giống tin giả")
+    expect(page.locator(".verdict h2")).to_have_text("Có lối viết giống tin giả")
     page.locator(".neighbors .title").first.click()
     expect(page.locator(".around h3")).to_have_text("Vùng lân cận trong đồ thị")
     page.go_back()
@@ -80,11 +80,23 @@ def test_a_check_shows_its_evidence_side_by_side(visit, trained, rumour):
     expect(page.locator("#text")).to_have_value(rumour)
 
     check(page, "Tin ngắn quá.")
-    expect(page.locator(".verdict")).to_contain_text("quá ngắn")
+    expect(page.locator(".verdict")).to_contain_text("ngắn hơn")
     expect(page.locator(".gauge")).to_have_count(0)
     page.click("#again")
     check(page, page.url)  # the server's own address is a private one
     expect(page.locator("#alert")).to_contain_text("private address")
+
+
+def test_a_check_leads_with_the_known_story_and_its_passage(visit, trained):
+    with trained.corpus() as corpus:
+        edited = corpus.article("sample-051").text.replace("1.200", "12.000")
+    page = visit(trained, locale="vi")
+    check(page, edited)
+    first = page.locator("#result > section").first
+    expect(first).to_contain_text("Bản sửa của một bài đã biết")
+    expect(first.locator("ins")).to_have_text("với hơn 12.000 vận động")
+    expect(page.locator(".passages .change")).to_contain_text("nguồn ghi “1.200 vận”")
+    expect(page.locator("#result")).not_to_contain_text("Có lối viết giống tin thật")
 
 
 def test_the_queue_is_worked_by_keyboard_and_retrained(visit, trained):

@@ -18,7 +18,7 @@ BACKGROUND_RANK = 5
 USUAL_BACKGROUND = 0.25  # where the corpus has too few articles to measure it
 LEAST_CONTENT = 2  # in unique terms; a query with less may be a set phrase that many articles have
 
-LEAD = 0.2
+LEAD = 0.21
 ENOUGH = 0.55  # a score that needs no lead, since many articles may tell one story
 LONG_QUERY = 60  # syllables; chance evens out over a longer one, so less of a lead will do
 LEAST_LEAD = 0.15
