@@ -71,9 +71,7 @@ def build(times: int) -> Workspace:
         ("time", took, time.perf_counter() - started),
         ("processor time", busy, time.process_time() - started_busy),
     ):
-        print(
-            f"import {name}: {whole:.1f} s, of which index {part:.1f} (+{part / (whole - part):.0%})"
-        )
+        print(f"import {name}: {whole:.1f} s; index {part:.1f} s (+{part / (whole - part):.0%})")
     print(f"import peak: {peak:.0f} MB; index: {workspace.index_file.stat().st_size / 1e6:.0f} MB")
     import_sources(workspace, DATA / "vifactcheck" / "articles.csv.xz")
     import_sources(workspace, DEBUNKS, ImportOptions(debunks=True))
