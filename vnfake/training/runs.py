@@ -12,7 +12,7 @@ import numpy as np
 
 from vnfake.errors import NewerFormat, VnfakeError
 from vnfake.models.registry import DEFAULT, storable_class
-from vnfake.models.state import with_prefix
+from vnfake.models.state import load_fields, with_prefix
 from vnfake.store import Workspace, artefact
 from vnfake.training.run_status import default_run, list_runs
 from vnfake.training.run_store import RunStore
@@ -113,9 +113,8 @@ class Run:
                 raise NewerFormat(path, found, RUN_FORMAT)
             text_range = TextRange(**header.pop("text_range", {}))
             info = RunInfo(text_range=text_range, **header)
-            held_out = None
-            if "held_out.real" in arrays:
-                held_out = HeldOutScores(arrays.pop("held_out.real"), arrays.pop("held_out.fake"))
+            has_scores = "held_out.real" in arrays
+            held_out = load_fields(HeldOutScores, "held_out", arrays) if has_scores else None
             return cls(info, arrays.pop("p_fake"), arrays, held_out)
 
 

@@ -15,6 +15,7 @@ from scipy.special import expit, logit, stdtrit
 
 FALSE_ALARMS = 0.02  # the share of real articles that may be called fake
 MISSES = 0.05  # the share of fake articles that may be called real
+LARGE_OUTLET = 0.05  # of the real labels: the rate of false alarms must hold for such an outlet too
 DECIMALS = 4  # of a probability, as it is shown and compared
 FEWEST_LABELS = 3  # of a class; with fewer, the other verdict is never given
 
@@ -67,26 +68,36 @@ class Expectation:
 
 @dataclass(frozen=True)
 class HeldOutScores:
-    """p(fake) of the real and of the fake labels, each from a fit that did not see it."""
+    """p(fake) of the real and of the fake labels, each from a fit that did not see it.
+
+    ``outlets`` has a number for the outlet of each real label.
+    """
 
     real: np.ndarray
     fake: np.ndarray
+    outlets: np.ndarray
 
     def __post_init__(self) -> None:
         for scores in (self.real, self.fake):
             if scores.ndim != 1 or not ((scores >= 0) & (scores <= 1)).all():
                 raise ValueError("the held-out scores are not probabilities")
+        if self.outlets.shape != self.real.shape:
+            raise ValueError("the held-out scores and their outlets differ in size")
 
     @classmethod
-    def of(cls, p_fake: np.ndarray, y: np.ndarray) -> Self:
-        """Sort ``p_fake`` by the labels ``y``, both of shape (n_labels,). NaN is left out."""
-        return cls(*(np.sort(p_fake[(y == label) & ~np.isnan(p_fake)]) for label in (0, 1)))
+    def of(cls, p_fake: np.ndarray, y: np.ndarray, outlets: np.ndarray) -> Self:
+        """Divide ``p_fake`` by the labels ``y``. All have shape (n_labels,). NaN is left out."""
+        real, fake = ((y == label) & ~np.isnan(p_fake) for label in (0, 1))
+        return cls(p_fake[real], p_fake[fake], np.unique(outlets[real], return_inverse=True)[1])
 
     def thresholds(self, false_alarms: float = FALSE_ALARMS) -> Thresholds:
         """The thresholds at this rate of false alarms, and at ``MISSES``."""
         if not 0 < false_alarms < 1:
             raise ValueError(f"false_alarms must be between 0 and 1, not {false_alarms}")
         fake_above = _upper_limit(self.real, false_alarms)
+        names, sizes = np.unique(self.outlets, return_counts=True)
+        for outlet in names[(sizes >= LARGE_OUTLET * len(self.real)) & (sizes >= FEWEST_LABELS)]:
+            fake_above = max(fake_above, _quantile(self.real[self.outlets == outlet], false_alarms))
         real_below = 1 - _upper_limit(1 - self.fake, MISSES)
         if real_below > fake_above:  # both rates hold anywhere between, so take the likelier class
             real_below = fake_above = min(max(0.5, fake_above), real_below)
@@ -121,13 +132,18 @@ def _upper_limit(scores: np.ndarray, rate: float) -> float:
     """
     count = len(scores)
     if count >= labels_to_promise(rate):
-        return float(np.sort(scores)[count - max(math.floor((count + 1) * rate), 1)])
+        return _quantile(scores, rate)
     if count < FEWEST_LABELS:
         return 1.0
     log_odds = logit(np.clip(scores, _EDGE, 1 - _EDGE))
     spread = log_odds.std(ddof=1) * math.sqrt(1 + 1 / count)
     bound = log_odds.mean() + stdtrit(count - 1, 1 - rate / 2) * spread
     return float(expit(max(bound, log_odds.max())))
+
+
+def _quantile(scores: np.ndarray, rate: float) -> float:
+    """The ⌈(n + 1)(1 - rate)⌉-th lowest of n scores, or the highest if there are not so many."""
+    return float(np.sort(scores)[-max(math.floor((len(scores) + 1) * rate), 1)])
 
 
 def _share(flags: np.ndarray) -> float:

@@ -168,5 +168,8 @@ def verdict_basis(
     """What a fitted model's verdicts rest on: its held-out scores, and the labels' kind of text."""
     rows = supervision.trusted_rows()
     texts, y = [nodes.texts[row] for row in rows], supervision.y[rows]
-    held_out = None if fitted.held_out_ is None else HeldOutScores.of(fitted.held_out_[rows], y)
+    held_out = None
+    if fitted.held_out_ is not None:
+        outlets = np.zeros_like(y) if supervision.outlets is None else supervision.outlets[rows]
+        held_out = HeldOutScores.of(fitted.held_out_[rows], y, outlets)
     return held_out, TextRange.of(texts, y, needs_diacritics=not fitted.reads_without_diacritics)
