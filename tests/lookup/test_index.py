@@ -43,6 +43,14 @@ def test_it_follows_corrections_renames_and_removals(cli, add, others):
     assert (found(cli, OTTER), found(cli, KITE)) == ("b", None)
 
 
+def test_each_article_keeps_its_own_terms_across_batches(cli, monkeypatch):
+    monkeypatch.setattr("vnfake.store.search_index.BATCH_CHARACTERS", 1000)
+    cli("import", SAMPLE)
+    with cli.workspace.corpus() as corpus:
+        articles = list(corpus.articles())[::9]
+    assert [found(cli, article.content) for article in articles] == [a.id for a in articles]
+
+
 def test_an_import_leaves_nothing_for_the_next_lookup_to_index(cli, add, monkeypatch):
     add([{"id": "a", "text": OTTER}])
     monkeypatch.delattr(SearchIndex, "_add")

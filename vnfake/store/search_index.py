@@ -40,6 +40,13 @@ INSERT INTO indexed VALUES ('');
     remedy="Delete it: the next command builds it again from the corpus.",
 )
 
+# One statement for a whole batch lets SQLite work without Python's lock. Its text never varies,
+# since sqlite3 would keep each variant in memory with the batch that was bound to it.
+_INSERT_BATCH = f"""
+INSERT INTO postings (rowid, terms) SELECT ? + column1, column2
+FROM (VALUES {", ".join(f"({row}, ?)" for row in range(BATCH_ARTICLES))}) WHERE column2 NOT NULL
+"""
+
 log = logging.getLogger(__name__)
 
 
@@ -105,9 +112,8 @@ class SearchIndex:
         self._db.executemany("INSERT INTO entries VALUES (?, ?, ?)", entries)
         with track("Indexing", len(versions)) as advance:
             for batch in _terms_ahead(_batches(map(corpus.text_at, versions))):
-                # One statement, so that SQLite works without Python's lock all the while.
-                rows = ", ".join(f"({first + n}, ?)" for n in range(len(batch)))
-                self._db.execute(f"INSERT INTO postings (rowid, terms) VALUES {rows}", batch)
+                padding = [None] * (BATCH_ARTICLES - len(batch))
+                self._db.execute(_INSERT_BATCH, [first, *batch, *padding])
                 first += len(batch)
                 advance(len(batch))
 
@@ -159,7 +165,7 @@ def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
         yield batch
 
 
-def _terms_ahead(batches: Iterable[list[Article]]) -> Iterator[list[str]]:
+def _terms_ahead(batches: Iterable[list[Article]]) -> Iterator[list[bytes]]:
     """Each batch's terms. Another thread works out the next batch's while these are stored."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -170,9 +176,10 @@ def _terms_ahead(batches: Iterable[list[Article]]) -> Iterator[list[str]]:
             yield current.result()
 
 
-def _terms(article: Article) -> str:
+def _terms(article: Article) -> bytes:
+    """As UTF-8, in which a batch takes half the memory."""
     in_title = "".join(f"{IN_TITLE}{syllable} " for syllable in terms.syllables(article.title))
-    return in_title + terms.spaced_terms(article.content)
+    return (in_title + terms.spaced_terms(article.content)).encode()
 
 
 def _state(corpus: Corpus) -> str:
