@@ -15,7 +15,7 @@ from scipy.special import expit, logit, stdtrit
 
 FALSE_ALARMS = 0.02  # the share of real articles that may be called fake
 MISSES = 0.05  # the share of fake articles that may be called real
-LARGE_OUTLET = 0.05  # of the real labels: the rate of false alarms must hold for such an outlet too
+LARGE_OUTLET = 0.05  # of the real labels. The rate must hold for each, and for the rest together
 DECIMALS = 4  # of a probability, as it is shown and compared
 FEWEST_LABELS = 3  # of a class; with fewer, the other verdict is never given
 
@@ -95,9 +95,10 @@ class HeldOutScores:
         if not 0 < false_alarms < 1:
             raise ValueError(f"false_alarms must be between 0 and 1, not {false_alarms}")
         fake_above = _upper_limit(self.real, false_alarms)
-        names, sizes = np.unique(self.outlets, return_counts=True)
-        for outlet in names[(sizes >= LARGE_OUTLET * len(self.real)) & (sizes >= FEWEST_LABELS)]:
-            fake_above = max(fake_above, _quantile(self.real[self.outlets == outlet], false_alarms))
+        _, outlets, sizes = np.unique(self.outlets, return_inverse=True, return_counts=True)
+        outlets[sizes[outlets] < LARGE_OUTLET * len(outlets)] = -1  # the small ones count as one
+        for outlet in np.unique(outlets):
+            fake_above = max(fake_above, _quantile(self.real[outlets == outlet], false_alarms))
         real_below = 1 - _upper_limit(1 - self.fake, MISSES)
         if real_below > fake_above:  # both rates hold anywhere between, so take the likelier class
             real_below = fake_above = min(max(0.5, fake_above), real_below)
