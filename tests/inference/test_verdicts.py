@@ -58,7 +58,7 @@ def test_a_model_of_headlines_judges_a_headline(train_on, cli):
 def test_few_labels_are_said_to_be_few(train_on, cli):
     real, fake = ([row for row in ROWS if row["label"] == label] for label in ("real", "fake"))
     said = train_on([*real[:2], *fake[:9], *(row | {"label": None} for row in fake[9:])])
-    assert "49 real labels, which is 47 more" in said and "19 fake labels" in said
+    assert "49 checked real labels, which is 47 more" in said and "19 checked fake" in said
     assert "fake" not in {line["verdict"] for line in cli.json_lines("predict")}
 
 

@@ -193,12 +193,21 @@ def test_scores_for_the_thresholds_come_from_fits_that_never_saw_the_outlet():
     assert roc_auc_score(y[:200], model.held_out_[:200]) < 0.7
 
 
-def test_influences_add_up_and_token_influences_are_the_syllables_score(model, nodes):
+def test_influences_add_up_and_token_credit_is_the_syllables_score(model, nodes):
     p_fake, influences = model.explain(nodes)
     np.testing.assert_allclose(sum(influences.values()), np.log(p_fake / (1 - p_fake)), atol=1e-6)
     views, weights = model.views_.transform(nodes).views, model.log_odds_.weights
     score = sum((views[name][3] @ weights[name]).item() for name in ("syllables", "folded"))
-    assert model.token_influences(nodes.texts[3]).sum() == pytest.approx(score, abs=1e-4)
+    credit = model.views_.token_credit(nodes.texts[3], weights)
+    assert credit.sum() == pytest.approx(score, abs=1e-4)
+
+
+def test_token_influences_follow_the_whole_score(model, nodes):
+    totals = [model.token_influences(text).sum() for text in nodes.texts]
+    log_odds = sum(model.explain(nodes).influences.values())
+    assert np.corrcoef(totals, log_odds)[0, 1] > 0.6
+    direct = [model.views_.token_credit(t, model.log_odds_.weights).sum() for t in nodes.texts]
+    assert np.std(totals) > 1.5 * np.std(direct)
 
 
 @pytest.mark.parametrize("alter", [without_diacritics, lambda text: text.split("\n")[1][:100]])

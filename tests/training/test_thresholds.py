@@ -47,8 +47,8 @@ def test_classes_that_lie_far_apart_are_divided_at_one_half():
 
 def test_what_to_expect_worked_out_by_hand():
     real, fake = np.arange(1, 100) / 200, np.arange(1, 11) / 11  # fake starts above 0.49
-    expect = one_outlet(real, fake).expectation()
-    assert (expect.caught, expect.false_alarms) == pytest.approx((0.5, 1 / 99))
+    expect = one_outlet(real, fake).expectation(99, 10)
+    assert (expect.caught, expect.false_alarms) == pytest.approx((0.5, 2 / 100))
     assert (expect.real_labels_needed, expect.fake_labels_needed) == (0, 9)
 
 

@@ -190,7 +190,7 @@ def _echo_card(prediction: Prediction) -> None:
     reading = prediction.reading
     score = f" p(fake) {_probability(prediction)}" if prediction.judged else ""
     if _is_settled_by_corpus(prediction):  # then the model's verdict is not one to act on
-        echo(f"The model's score decides nothing here.{score}")
+        echo(f"The model's score cannot overrule that.{score}")
     else:
         echo(f"{_READS[reading.verdict].upper()}: {reading.reason}.{score}")
     if prediction.judged and prediction.influences:

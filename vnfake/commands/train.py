@@ -96,7 +96,7 @@ def _echo_expectation(expect: Expectation) -> None:
 
     echo(
         f"On text like the labels, expect {expect.caught:.0%} of fakes caught, false alarms on "
-        f"{expect.false_alarms:.1%} of real items, and {expect.unsure:.0%} unsure."
+        f"up to {expect.false_alarms:.1%} of real items, and {expect.unsure:.0%} unsure."
     )
     promises = (
         ("real", expect.real_labels_needed, FALSE_ALARMS, "false alarms", "fake"),
@@ -105,6 +105,6 @@ def _echo_expectation(expect: Expectation) -> None:
     for label, more, rate, error, verdict in promises:
         if more:
             echo(
-                f"To promise {rate:.0%} {error} takes {labels_to_promise(rate)} {label} labels, "
-                f"which is {more} more. Until then, the verdict {verdict} is stricter."
+                f"To promise {rate:.0%} {error} takes {labels_to_promise(rate)} checked {label} "
+                f"labels, which is {more} more. Until then, fewer items or none read as {verdict}."
             )

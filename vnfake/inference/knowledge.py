@@ -49,5 +49,5 @@ def _decide(found: Sequence[KnownArticle], by_model: Verdict) -> tuple[Verdict, 
         return "real", first.reason_code, first
     if (first.kind, first.role) == ("copy", "assumed"):  # nobody checked it, so it decides nothing
         return by_model, "", first
-    may_be_fake = by_model == "fake" and last.role in ("fake", "debunk")
+    may_be_fake = by_model == "fake" and last.role in ("fake", "debunk") and not first.is_itself
     return "fake" if may_be_fake else "unsure", first.reason_code, first

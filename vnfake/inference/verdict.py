@@ -1,7 +1,7 @@
 """What a check returns, and the rule by which a score becomes a verdict.
 
 The rule's numbers come from each run's own labels: see ``training.thresholds`` and
-``training.text_range``.
+``training.text_range``. Where the corpus knows the story, ``knowledge`` has the last word.
 """
 
 from dataclasses import dataclass, field
@@ -191,7 +191,10 @@ def decide(
     else:
         code = "too_close"
     sizes = {"syllables": syllables, "fewest": known.fewest_syllables, "most": known.most_syllables}
-    return Decision(verdict, shown if is_readable else None, code, REASONS[code].format(**sizes))
+    reason = REASONS[code].format(**sizes)
+    if code == "too_close" and thresholds.real_up_to < 0 and thresholds.fake_above >= 1:
+        reason = "the run learnt from too few labels to give any verdict"
+    return Decision(verdict, shown if is_readable else None, code, reason)
 
 
 def suspicion(prediction: Prediction) -> float:

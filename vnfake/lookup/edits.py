@@ -1,5 +1,6 @@
 """What was changed to make one text of another."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -7,11 +8,14 @@ from itertools import pairwise
 from textwrap import shorten
 
 from vnfake.lookup.words import Place, Words, common_start
-from vnfake.text.language import spelling
+from vnfake.text.language import spelling, without_diacritics
 
 CONTEXT = 2  # unchanged words that are shown on each side of an edit
 LONGEST_ALIGNED = 3000  # words; a longer changed stretch is one edit, as aligning it is quadratic
 LONGEST_SHOWN = 200  # characters
+ACCENTED = 0.6  # the share of syllables with a diacritic, above which a text is typed with them
+
+_SIGNED = re.compile(r"(?<![\w.,])[-−$€£¥]\d+")
 
 
 @dataclass(frozen=True)
@@ -22,18 +26,23 @@ class Edit:
     after: str
 
 
-def edits(original: str, changed: str) -> list[Edit]:
+def edits(original: str, changed: str, *, strict: bool = False) -> list[Edit]:
     """Each run of words that differs. Case, punctuation and ways of typing are no edits.
 
-    Diacritics count only where both texts have them: "bán" (sell) is not "bàn" (discuss).
+    Diacritics count only where both words have them: "bán" (sell) is not "bàn" (discuss). Before a
+    text is vouched for, the comparison is ``strict``. Then a number's sign or currency counts, and
+    so does any changed diacritic, if both texts are typed with them.
     """
+    every_mark = strict and min(spelling(original).accented, spelling(changed).accented) > ACCENTED
     found: list[tuple[Place, Place]] = []
     for old, new in _aligned(Words(original), Words(changed)):
         if old.folded == new.folded:
-            found += _respelt(old, new)
+            found += _respelt(old, new, every_mark)
         elif " ".join(old.folded) != " ".join(new.folded):  # "mn" is "mọi người"
             found.append((old, new))
-    return [Edit(_shown(old), _shown(new)) for old, new in found]
+    changes = [Edit(_shown(old), _shown(new)) for old, new in found]
+    before, after = (" ".join(_SIGNED.findall(text)) for text in (original, changed))
+    return changes or ([Edit(before, after)] if strict and before != after else [])
 
 
 def _aligned(old: Words, new: Words) -> Iterator[tuple[Place, Place]]:
@@ -51,11 +60,12 @@ def _aligned(old: Words, new: Words) -> Iterator[tuple[Place, Place]]:
         yield Place(old, here, next_here), Place(new, there, next_there)
 
 
-def _respelt(old: Place, new: Place) -> Iterator[tuple[Place, Place]]:
+def _respelt(old: Place, new: Place, every_mark: bool) -> Iterator[tuple[Place, Place]]:
     """The words of two like stretches that have different diacritics."""
     for here, there in zip(range(old.start, old.end), range(new.start, new.end), strict=True):
         typed = {old.words.typed[here].lower(), new.words.typed[there].lower()}
-        if len(typed) > 1 and all(map(_has_diacritics, typed)):
+        one_is_bare = len(set(map(without_diacritics, typed))) == 1 and every_mark
+        if len(typed) > 1 and (one_is_bare or all(map(_has_diacritics, typed))):
             yield Place(old.words, here, here + 1), Place(new.words, there, there + 1)
 
 

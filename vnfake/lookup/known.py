@@ -1,6 +1,6 @@
 """Whether the corpus already knows a story: from a copy, a near-copy or a fact-check."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
@@ -13,6 +13,8 @@ from vnfake.text import terms
 Kind = Literal["copy", "near_copy", "debunk"]
 
 NEAR_COPY = 0.5  # the Jaccard similarity of two texts' syllable pairs
+CONTAINED = 0.8  # of the shorter text's pairs: a fake that was padded or cut is still known
+FEWEST_CONTAINED = 10  # pairs; fewer may be a stock phrase
 COMPARED = 8  # of the best candidates with a label
 MOST_EDITS = 20  # that are listed
 
@@ -37,7 +39,10 @@ class Labelling:
 
 @dataclass(frozen=True)
 class KnownArticle:
-    """An article that knows the story, with the labels that count today and a near-copy's edits."""
+    """An article that knows the story, with the labels that count today and a near-copy's edits.
+
+    ``is_itself`` says that the text is this fact-check, and not the rumour that it covers.
+    """
 
     id: str
     kind: Kind
@@ -48,6 +53,7 @@ class KnownArticle:
     published: str | None
     given: list[Labelling]
     edits: list[Edit]
+    is_itself: bool = False
 
     @property
     def reason_code(self) -> str:
@@ -69,14 +75,18 @@ def known_articles(searcher: Searcher, search: Search) -> list[KnownArticle]:
     corpus = searcher.corpus
     same = corpus.find(content_key(search.article.content))
     if same and same.debunk:
-        return [_described(corpus, same, "debunk", [])]
+        return [replace(_described(corpus, same, "debunk", []), is_itself=True)]
     found = []
     if (hit := search.debunk()) and (debunk := corpus.article_at(hit.seq)):
-        found.append(_described(corpus, debunk, "debunk", []))
+        is_itself = _similarity(_pairs(search.text), debunk) >= NEAR_COPY
+        found.append(replace(_described(corpus, debunk, "debunk", []), is_itself=is_itself))
     if same and same.standing not in ("unlabelled", "assumed"):
         found.append(_described(corpus, same, "copy", []))
     elif original := _nearest_labelled(searcher, search):
-        changes = min((edits(form, search.text) for form in _forms(original)), key=len)
+        strict = original.label == "real"
+        changes = min(
+            (edits(form, search.text, strict=strict) for form in _forms(original)), key=len
+        )
         found.append(_described(corpus, original, "near_copy" if changes else "copy", changes))
     return found
 
@@ -86,7 +96,7 @@ def _nearest_labelled(searcher: Searcher, search: Search) -> Article | None:
     own = _pairs(search.text)
     for labelled in searcher.labelled:
         nearest = islice(filter(labelled.__contains__, search.candidates), COMPARED)
-        similarity = {seq: _similarity(own, searcher.corpus.text_at(seq)) for seq in nearest}
+        similarity = {seq: _similarity(own, searcher.corpus.article_at(seq)) for seq in nearest}
         best = max(similarity, key=similarity.__getitem__, default=None)
         if best and similarity[best] >= NEAR_COPY:
             return searcher.corpus.article_at(best)
@@ -104,8 +114,16 @@ def _forms(article: Article) -> list[str]:
     return [article.content, article.text] if article.title and article.text else [article.content]
 
 
-def _similarity(own: set[str], article: Article) -> float:
-    return max(len(own & other) / len(own | other) for other in map(_pairs, _forms(article)))
+def _similarity(own: set[str], article: Article | None) -> float:
+    """Jaccard similarity. A fake that holds the text, or is held by it, gets ``CONTAINED``."""
+    best = 0.0
+    for other in map(_pairs, _forms(article) if article else ()):
+        common, shorter = len(own & other), min(len(own), len(other))
+        best = max(best, common / max(len(own | other), 1))
+        is_contained = shorter >= FEWEST_CONTAINED and common >= CONTAINED * shorter
+        if is_contained and article and article.label == "fake":
+            best = max(best, CONTAINED)
+    return best
 
 
 def _described(corpus: Corpus, article: Article, kind: Kind, changes: list[Edit]) -> KnownArticle:

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.models.state import Arrays, under_prefix, with_prefix
-from vnfake.models.views import TEXT_SHARES, Features, unit_rows
+from vnfake.models.views import TEXT_SHARES, TINY, Features, unit_rows
 
 DIMENSIONS = 96
 MOST_COLUMNS = 8000  # of each view: the n-grams that the most articles hold
@@ -34,11 +34,14 @@ class Embedding:
         The columns of each view that are used.
     bases : dict of str to ndarray of shape (n_kept, n_dimensions)
     mean : ndarray of shape (n_dimensions,)
+    length : ndarray of shape ()
+        The median length of a vector, before it is scaled to 1.
     """
 
     columns: dict[str, np.ndarray]
     bases: dict[str, np.ndarray]
     mean: np.ndarray
+    length: np.ndarray
 
     @classmethod
     def fit(cls, features: Features) -> Self:
@@ -56,7 +59,8 @@ class Embedding:
         *_, basis = randomized_svd(matrix, DIMENSIONS, n_iter=POWER_ITERATIONS, random_state=0)
         basis = basis.T.astype(np.float16)  # half the size on disk, and precise enough
         mean = np.asarray(matrix.mean(axis=0)).ravel() @ basis
-        return cls(columns, kept.split(basis), mean)
+        length = np.median(np.linalg.norm(matrix @ basis.astype(np.float32) - mean, axis=1))
+        return cls(columns, kept.split(basis), mean, np.array(length + TINY))
 
     def transform(self, features: Features) -> np.ndarray:
         """Return unit vectors of shape (n_articles, n_dimensions), rounded as they are stored."""
@@ -66,16 +70,24 @@ class Embedding:
             vectors = vectors + view @ self.bases[name].astype(np.float64)
         return unit_rows(vectors).astype(np.float16)
 
+    def add_to(self, weights: Arrays, direction: np.ndarray) -> Arrays:
+        """Return the views' ``weights``, plus how far each column moves along ``direction``."""
+        added = {name: weights[name].copy() for name in self.columns}
+        for name, columns in self.columns.items():
+            added[name][columns] += self.bases[name] @ direction / self.length
+        return added
+
     def export_state(self) -> Arrays:
         """Return the arrays to store."""
         parts = with_prefix("columns", self.columns) | with_prefix("bases", self.bases)
-        return with_prefix("embedding", {"mean": self.mean, **parts})
+        return with_prefix("embedding", {"mean": self.mean, "length": self.length, **parts})
 
     @classmethod
     def load_state(cls, arrays: Arrays) -> Self:
         """Undo ``export_state``."""
         own = under_prefix("embedding", arrays)
-        return cls(under_prefix("columns", own), under_prefix("bases", own), own["mean"])
+        columns, bases = under_prefix("columns", own), under_prefix("bases", own)
+        return cls(columns, bases, own["mean"], own["length"].reshape(()))
 
 
 def most_similar(vectors: np.ndarray, queries: np.ndarray | None = None) -> np.ndarray:

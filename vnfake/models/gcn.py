@@ -14,6 +14,7 @@ steps, all on the visible labels alone:
 """
 
 from dataclasses import fields
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -134,7 +135,17 @@ class GCN(StorableModel):
         return Explanation.of(self.log_odds_.by_kind(inputs))
 
     def token_influences(self, text: str) -> np.ndarray:
-        return self.views_.token_credit(text, self.log_odds_.weights)
+        return self.views_.token_credit(text, self._wording_weights)
+
+    @cached_property
+    def _wording_weights(self) -> Arrays:
+        """w, plus an estimate of what each n-gram adds through the layers.
+
+        Words also choose an article's neighbours. The estimate takes those to be like the article.
+        """
+        weights = self.log_odds_.weights
+        theta = np.sum([w for name, w in weights.items() if name not in self.views_.by_name], 0)
+        return self.embedding_.add_to(weights, theta)
 
     def export_state(self) -> Arrays:
         graphs = {field.name: getattr(self._graphs, field.name) for field in fields(TwoGraphs)}

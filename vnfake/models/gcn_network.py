@@ -165,9 +165,10 @@ def learn_weights(
         each = torch.cat([view_kernels, outputs @ outputs.mT])
         kernel = torch.einsum("k,kij->ij", network.weights(), each)
         errors = leave_one_out_errors(kernel, targets, ridge() / balance)
-        loss = len(y) / 2 * (balance * errors.square()).mean().log()
+        error = (balance * errors.square()).mean()
         accuracy = (balance * (errors * targets < 1)).mean()
-        yield (loss + network.penalty()) / len(y), {"accuracy": accuracy.item()}
+        readings = {"loss": error.item(), "accuracy": accuracy.item()}
+        yield error.log() / 2 + network.penalty() / len(y), readings
 
     optimizer = torch.optim.Adam(network.parameters(), lr=LEARNING_RATE, fused=True)
     history = optimize(network, optimizer, batches, EPOCHS)

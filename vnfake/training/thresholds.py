@@ -48,14 +48,15 @@ class Expectation:
 
     Attributes
     ----------
-    caught, missed : float
-        The shares of the fakes that were called fake, and real.
-    false_alarms : float
-        The share of the real articles that were called fake.
+    caught : float
+        The share of the fakes that were called fake.
+    missed, false_alarms : float
+        The most to expect of fakes called real, and of real articles called fake. These scores set
+        the thresholds, so each counts one more error than it saw.
     unsure : float
         The share of all that got neither verdict.
     real_labels_needed, fake_labels_needed : int
-        How many more labels it takes to promise the rates. Until then the rule is stricter.
+        How many more checked labels it takes to promise the rates.
     """
 
     caught: float
@@ -106,17 +107,17 @@ class HeldOutScores:
         real_up_to = (math.ceil(real_below * step) - 1) / step
         return Thresholds(real_up_to, math.ceil(fake_above * step) / step)
 
-    def expectation(self) -> Expectation:
-        """What to expect of the verdicts at the default rates."""
+    def expectation(self, real_labels: int, fake_labels: int) -> Expectation:
+        """What to expect of the verdicts at the default rates, given so many checked labels."""
         real_up_to, fake_above = self.thresholds()
         both = np.concatenate([self.real, self.fake])
         return Expectation(
             caught=_share(self.fake > fake_above),
-            missed=_share(self.fake <= real_up_to),
-            false_alarms=_share(self.real > fake_above),
+            missed=_error_rate(self.fake <= real_up_to) if real_up_to >= 0 else 0.0,
+            false_alarms=_error_rate(self.real > fake_above) if fake_above < 1 else 0.0,
             unsure=1 - _share((both <= real_up_to) | (both > fake_above)),
-            real_labels_needed=max(labels_to_promise(FALSE_ALARMS) - len(self.real), 0),
-            fake_labels_needed=max(labels_to_promise(MISSES) - len(self.fake), 0),
+            real_labels_needed=max(labels_to_promise(FALSE_ALARMS) - real_labels, 0),
+            fake_labels_needed=max(labels_to_promise(MISSES) - fake_labels, 0),
         )
 
 
@@ -145,6 +146,10 @@ def _upper_limit(scores: np.ndarray, rate: float) -> float:
 def _quantile(scores: np.ndarray, rate: float) -> float:
     """The ⌈(n + 1)(1 - rate)⌉-th lowest of n scores, or the highest if there are not so many."""
     return float(np.sort(scores)[-max(math.floor((len(scores) + 1) * rate), 1)])
+
+
+def _error_rate(errors: np.ndarray) -> float:
+    return float(errors.sum() + 1) / (len(errors) + 1)
 
 
 def _share(flags: np.ndarray) -> float:

@@ -142,13 +142,14 @@ def train(
     default = default_run(list_runs(workspace))
     curves = RunStore(workspace.runs_folder).save_curves(name, fitted.history_)
     shortcut = shortcuts.by_category("source", experiment.sources, experiment.y)
+    real, fake = (int(np.sum(supervision.checked == label)) for label in (0, 1))
     return TrainReport(
         run=name,
         model=model,
         device=device,
         labeled=labeled,
         seed=seed,
-        visible=int(np.sum(supervision.checked >= 0)),
+        visible=real + fake,
         assumed=int(supervision.assumed.sum()),
         test=test,
         given=split.given if split else 0,
@@ -158,7 +159,7 @@ def train(
         curves=curves,
         columns=columns,
         is_default=default is not None and default.name == name,
-        expect=held_out.expectation() if held_out else None,
+        expect=held_out.expectation(real, fake) if held_out else None,
     )
 
 
