@@ -9,6 +9,7 @@ from typing import Any
 from vnfake.release.contents import FIELDS, Contents, Record
 from vnfake.release.splits import SPLITS
 from vnfake.release.tables import parquet_file
+from vnfake.store.artefact import MANIFEST
 
 MOST_TALLIED = 25  # rows in a table of topics or sources
 
@@ -32,7 +33,7 @@ _FILES = {
     "graph.graphml": "Nodes by id, and an edge with rank and distance to each neighbour.",
     "urls.txt": "The addresses of the withheld texts.",
     "croissant.json": "Croissant metadata.",
-    "release.json": "The version, counts and terms, for programs.",
+    MANIFEST: "The version, counts and terms, for programs.",
     "SHA256SUMS": "A checksum of every other file. Check with `sha256sum -c SHA256SUMS`.",
 }
 _PANDAS = "import pandas\n\narticles = pandas."
