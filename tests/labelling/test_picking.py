@@ -20,13 +20,16 @@ def test_the_least_certain_come_first_but_not_two_neighbours_in_a_row():
     assert picks(4, PAIRS, p_fake=[0.5, 0.52, 0.6, 0.99, 0.01, 0.3]) == [0, 2, 5, 1]
 
 
-def test_without_a_model_the_hubs_of_different_clusters_come_first():
-    stars = [[1], [0], [0], [0], [0], [6], [5], [5]]
-    assert picks(2, stars) == [0, 5]
+def test_without_a_model_hubs_are_favoured_but_not_alone():
+    stars = [[node + 1 if node % 5 == 0 else node - node % 5] for node in range(5000)]
+    hubs = np.mean([row % 5 == 0 for row in picks(200, stars)])
+    assert 0.3 < hubs < 0.9  # a fifth of the nodes are hubs
 
 
-def test_without_a_model_a_cluster_that_has_a_label_waits():
-    assert picks(5, PAIRS, labelled=[0])[:3] == [2, 4, 1]
+def test_without_a_model_neighbours_of_labels_wait():
+    pairs = [[node ^ 1] for node in range(4000)]
+    beside_a_label = np.mean([row < 2000 for row in picks(200, pairs, labelled=range(0, 2000, 2))])
+    assert beside_a_label < 0.25  # a third of the askable nodes are
 
 
 def test_copies_of_a_labelled_node_and_nodes_without_neighbours_come_last():

@@ -81,7 +81,7 @@ class Article:
     debunk: bool = False
     terms: tuple[Terms, ...] = ()
     label_origin: str | None = None
-    part: str = ""
+    part: str = field(default="", compare=False)
 
     @property
     def content(self) -> str:
