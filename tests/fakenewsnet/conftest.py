@@ -2,6 +2,7 @@ import json
 import shutil
 import socket
 from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 from fakenewsnet import made_up
@@ -84,3 +85,9 @@ def trained(_trained_once, workspace):
     """
     shutil.copytree(_trained_once / "workspace", workspace.path)
     return _trained_once / "town"
+
+
+@pytest.fixture
+def morph():
+    if not find_spec("morph_kgc"):
+        pytest.skip("needs the rdf extra")

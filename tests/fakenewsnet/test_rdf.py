@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -21,12 +20,6 @@ ODD = [
     "it's",
     "007",
 ]
-
-
-@pytest.fixture
-def morph():
-    if not find_spec("morph_kgc"):
-        pytest.skip("needs the rdf extra")
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # rdflib's parser gives hundreds

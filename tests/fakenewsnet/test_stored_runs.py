@@ -6,7 +6,6 @@ that version's log-odds and predictions.
 
 import json
 import tarfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +37,7 @@ def test_a_stored_run_gives_the_same_scores_and_attention(answers, fnn, workspac
         assert new == old | {"p_fake": pytest.approx(old["p_fake"], abs=2e-4), "sharers": sharers}
 
 
-@pytest.mark.skipif(not find_spec("morph_kgc"), reason="needs the extra rdf")
+@pytest.mark.usefixtures("morph")
 def test_the_terms_of_a_stored_set_are_unknown_so_its_texts_are_withheld(answers, fnn, tmp_path):
     done = fnn("export", tmp_path / "graph.nt")
     assert (done["terms"], done["redactions"]["texts_withheld"]) == (None, 40)

@@ -24,17 +24,6 @@ from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.views import Features, Views, unit_rows
 from vnfake.text.language import without_diacritics
 from vnfake.text.lexicon import Lexicon
-from vnfake.training.experiment import Experiment
-
-
-@pytest.fixture(scope="module")
-def experiment(trained_once):
-    return Experiment.of(trained_once)
-
-
-@pytest.fixture(scope="module")
-def nodes(experiment):
-    return experiment.nodes()
 
 
 @pytest.fixture(scope="module")

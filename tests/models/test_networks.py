@@ -17,20 +17,9 @@ from vnfake.models.optimization import optimize
 from vnfake.models.paper import PaperGCN
 from vnfake.models.registry import MODELS, STORABLE, model_class
 from vnfake.models.side_by_side import side_by_side
-from vnfake.training.experiment import Experiment
 
 PATH = np.array([[1], [0], [1]])  # 0 - 1 - 2, with the second edge one-way
 PATH_EDGES = torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
-
-
-@pytest.fixture(scope="module")
-def experiment(trained_once):
-    return Experiment.of(trained_once)
-
-
-@pytest.fixture(scope="module")
-def nodes(experiment):
-    return experiment.nodes()
 
 
 @pytest.fixture(autouse=True)
