@@ -10,6 +10,8 @@ import transformers
 from vnfake.errors import VnfakeError
 from vnfake.models import encoder
 
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
@@ -29,6 +31,15 @@ def test_a_vector_is_the_mean_state_whatever_else_is_in_the_batch(tiny):
     expected = transformers.AutoModel.from_pretrained(tiny)(**inputs).last_hidden_state.mean(1)
     found = encoder.encode(["that " * 90, "tin gia", ""], tiny)
     np.testing.assert_allclose(found[1], expected[0].detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_a_cards_padded_batches_give_the_same_vectors(tiny, device, monkeypatch):
+    texts = ["tin gia that cua ngay " * n for n in range(70)]
+    whole, middle = encoder.encode(texts, tiny), encoder.encode_middle(texts, tiny)
+    monkeypatch.setitem(encoder._BATCHING, "cpu", encoder._BATCHING["cuda"])
+    np.testing.assert_allclose(encoder.encode(texts, tiny, device=device), whole, atol=1e-5)
+    np.testing.assert_allclose(encoder.encode_middle(texts, tiny, device=device), middle, atol=0.03)
 
 
 def test_the_end_of_a_long_text_counts(tiny):
@@ -123,7 +134,7 @@ def test_phobert_knows_the_word_before_a_newline(shared, tmp_path):
 def test_features_are_the_middle_layers_and_no_later_one_is_loaded(
     tiny, tmp_path, monkeypatch, bfloat16, tolerance
 ):
-    monkeypatch.setattr(encoder, "_has_bfloat16", lambda: bfloat16)
+    monkeypatch.setattr(encoder, "_has_bfloat16", lambda device: bfloat16)
     deep = str(shutil.copytree(tiny, tmp_path / "deep"))
     config = transformers.BertConfig.from_pretrained(
         tiny, num_hidden_layers=4, initializer_range=0.5

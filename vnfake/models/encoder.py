@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,17 @@ MAX_TOKENS = 256  # in one chunk; PhoBERT takes no more, and attention is quadra
 OPENING_TOKENS = 160  # all that ``encode_middle`` reads of a text
 _DATA = (".safetensors", ".json", ".txt", ".codes", ".model")
 _TEXTS_AT_ONCE = 512
-_TOKENS_AT_ONCE = 2048
+
+
+class _Batching(NamedTuple):
+    """A batch holds about ``tokens``. Its sequences differ in length by under ``length_step``."""
+
+    tokens: int
+    length_step: int
+
+
+# A CPU pays for each token, padding included. A card pays mostly for each batch.
+_BATCHING = {"cpu": _Batching(2048, 1), "cuda": _Batching(32_768, 64)}
 
 
 def expects_segmented(name: str) -> bool:
@@ -77,7 +87,7 @@ def encode_middle(
     """Compute the mean state of an encoder's middle layer over the opening of each text.
 
     The last layers of a model that was not fine-tuned serve its own task, and tell less about a
-    text. They are neither loaded nor run. A CPU that has bfloat16 computes in it.
+    text. They are neither loaded nor run. A device that has bfloat16 computes in it.
 
     Parameters
     ----------
@@ -165,32 +175,43 @@ def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
 
 def _encode_middle(texts: list[str], name: str, device: str) -> np.ndarray:
     depth = math.ceil(_config(name).num_hidden_layers / 2)
-    precision = "bfloat16" if device == "cpu" and _has_bfloat16() else "float32"
+    precision = "bfloat16" if _has_bfloat16(device) else "float32"
     tokenizer, model = _load(name, device, depth, precision)
     most = min(OPENING_TOKENS, tokenizer.model_max_length)
     return _mean_states(model, tokenizer(texts, truncation=True, max_length=most)["input_ids"])
 
 
 def _mean_states(model: Any, sequences: list[list[int]]) -> np.ndarray:
-    """The mean last state of each sequence. A batch has one length, so that nothing is padded."""
+    """The mean last state of each sequence."""
     import torch
 
     lengths = np.array(list(map(len, sequences)))
     means = np.empty((len(sequences), model.config.hidden_size), np.float32)
-    for length in np.unique(lengths):
-        rows = np.flatnonzero(lengths == length)
-        for batch in np.array_split(rows, math.ceil(len(rows) * length / _TOKENS_AT_ONCE)):
-            ids = torch.tensor([sequences[row] for row in batch], device=model.device)
-            with torch.inference_mode():
-                means[batch] = model(ids).last_hidden_state.float().mean(dim=1).cpu().numpy()
+    for batch in _batches(lengths, _BATCHING[model.device.type]):
+        inside = np.arange(lengths[batch].max()) < lengths[batch, None]
+        ids = np.zeros(inside.shape, np.int64)
+        ids[inside] = np.concatenate([sequences[row] for row in batch])
+        tokens, mask = (torch.tensor(array, device=model.device) for array in (ids, inside))
+        with torch.inference_mode():
+            states = model(tokens, attention_mask=mask).last_hidden_state.float() * mask[..., None]
+        means[batch] = states.sum(dim=1).cpu().numpy() / lengths[batch, None]
     return means
 
 
-def _has_bfloat16() -> bool:
-    """Whether the CPU multiplies in bfloat16. Where it does not, that is eight times slower."""
+def _batches(lengths: np.ndarray, batching: _Batching) -> Iterator[np.ndarray]:
+    widths = -(-lengths // batching.length_step) * batching.length_step
+    for width in np.unique(widths):
+        rows = np.flatnonzero(widths == width)
+        yield from np.array_split(rows, math.ceil(len(rows) * width / batching.tokens))
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Whether the device multiplies in bfloat16. On a CPU that does not, it is far slower."""
     import torch
 
-    return torch.cpu._is_avx512_bf16_supported()
+    if device == "cpu":
+        return torch.cpu._is_avx512_bf16_supported()
+    return torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _revision(name: str) -> str:
