@@ -9,33 +9,56 @@ import torch
 from hypothesis import given
 from wmd.bags import brute_force, corpus, shapes
 
-from vnfake.wmd import Index, nearest_neighbors
+from vnfake.wmd import Index, gpu_bounds, nearest_neighbors
 from vnfake.wmd.gpu_bounds import TorchBounds
-from vnfake.wmd.index import join
+from vnfake.wmd.index import BLOCK, _arrays, join
+from vnfake.wmd.relaxed import block_tolls, relaxed
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
+def first_bounds(index):
+    """The first bound of the first block, as distances: from the device, and from the CPU."""
+    queries = _arrays(index._weights[:BLOCK])
+    rows = index._table.rows(queries.indices)
+    tolls = block_tolls(queries, rows, index._sample)
+    on_cpu = relaxed(index._by_article, queries, tolls, rows)
+    found = index._gpu_bounds.bounds(queries, tolls, lambda: on_cpu)
+    assert not index._gpu_bounds.failed
+    return found * index._table.step, on_cpu[: len(found)] * index._table.step
+
+
+@DEVICES
 @given(shapes)
 def test_torchs_bounds_hold_and_give_the_same_neighbours(device, shape):
     weights, vectors = corpus(*shape)
     weights = sp.vstack([weights, weights[0], 0 * weights[0]], "csr")
     weights.eliminate_zeros()
     index, rows = Index(weights, vectors, device=device), np.arange(weights.shape[0])
-    found = index._gpu_bounds.bounds(index._weights, rows, 2) * index._table.step
-    assert (found <= brute_force(weights, vectors) * (1 + 1e-9)).all()
+    assert (first_bounds(index)[0] <= brute_force(weights, vectors)[:BLOCK] * (1 + 1e-9)).all()
     ours, theirs = join(index.search_own(rows, 2), 2), nearest_neighbors(weights, vectors, 2)
     np.testing.assert_allclose(ours.distances, theirs.distances, rtol=1e-8, atol=1e-13 * shape[-1])
     assert not index._gpu_bounds.failed
 
 
-def test_torchs_bounds_leave_the_cpu_few_candidates():
-    weights, vectors = corpus(0, 100, 600, 90, 30)
-    index = Index(weights, vectors, device="cpu")
-    found = index._gpu_bounds.bounds(index._weights[:8], np.arange(8), 3) * index._table.step
-    third = nearest_neighbors(weights, vectors, 3).distances[:8, -1:]
-    assert (found <= third).sum(axis=1).mean() < 8
+@DEVICES
+def test_torchs_bounds_are_as_tight_as_the_cpus_in_batches_of_any_size(device, monkeypatch):
+    monkeypatch.setattr(gpu_bounds, "CELLS_AT_ONCE", 50_000)
+    index = Index(*corpus(0, 100, 600, 90, 30), device=device)
+    found, on_cpu = first_bounds(index)
+    others = ~np.eye(*found.shape, dtype=bool)
+    np.testing.assert_allclose(found[others], on_cpu[others], atol=2 * index._table.step)
+    assert found.mean() > on_cpu.mean()
+
+
+@DEVICES
+def test_new_queries_may_hold_words_that_the_corpus_lacks(device):
+    weights, vectors = corpus(1, 60, 2000, 20)
+    index = Index(weights[:10], vectors, device=device)
+    found = join(index.search(weights[10:], 3), 3).distances
+    np.testing.assert_allclose(found, np.sort(brute_force(weights, vectors)[10:, :10])[:, :3])
+    assert not index._gpu_bounds.failed
 
 
 def searched_with(monkeypatch, around):
@@ -84,5 +107,5 @@ def test_the_cpu_goes_on_when_the_card_runs_out_of_memory(monkeypatch, caplog):
 @pytest.mark.parametrize("errors", [[3], [np.nan], [0, np.nan]])
 def test_a_card_whose_bounds_are_wrong_is_not_trusted(monkeypatch, caplog, errors):
     each = iter(errors)
-    assert searched_with(monkeypatch, lambda compute: compute() + np.float32(next(each))).failed
+    assert searched_with(monkeypatch, lambda compute: compute() + next(each)).failed
     assert "not precise enough" in caplog.text

@@ -19,7 +19,7 @@ from vnfake.selection import smallest
 from vnfake.wmd.bounds import Query, Sparse
 from vnfake.wmd.cascade import GREEDY, Candidates, nearest_by_bounds
 from vnfake.wmd.postings import Postings, most_shared
-from vnfake.wmd.simd import WIDTH
+from vnfake.wmd.simd import padded
 from vnfake.wmd.table import MAX_COST, TYPICAL_COST, Points, costs_between, gathered
 
 CENTROID_WEIGHT = 0.35
@@ -166,7 +166,7 @@ def _on_their_own(
                 count += 1
             indices[at], values[at] = numbers[word] - 1, corpus.values[source]
 
-    width = -(-len(words) // WIDTH) * WIDTH
+    width = padded(len(words))
     costs, column = np.zeros((count, width), np.uint8), np.full(count, -1, np.int32)
     costs_between(gathered(index.points, used[:count]), gathered(index.points, words), costs)
     padded_mass = np.zeros(width)

@@ -38,7 +38,10 @@ _HUGE = np.float32(1e30)
 _TINY = np.float32(1e-30)  # keeps a division away from zero
 _MIN_EXPONENT = np.float32(-40)  # of 2, for an entry of the entropic plan
 _MAX_OVER_RELAXATION = np.float32(4)
-MIN_SCALE, MAX_SCALE = 1e-6, 1e6  # the range of Sinkhorn's scaling factors
+_MIN_SCALE, _MAX_SCALE = (
+    np.float32(1e-6),
+    np.float32(1e6),
+)  # the range of Sinkhorn's scaling factors
 POTENTIAL_MARGIN = 1e-3  # far more than float32 can have rounded a potential up
 
 
@@ -304,6 +307,6 @@ def _sinkhorn_steps(
         for j in range(width):
             ratio = demand[j] / (received[j] * scale[j] + _TINY)
             over_relaxed = scale[j] * ratio * np.sqrt(min(ratio, _MAX_OVER_RELAXATION))
-            scale[j] = min(max(over_relaxed, np.float32(MIN_SCALE)), np.float32(MAX_SCALE))
+            scale[j] = min(max(over_relaxed, _MIN_SCALE), _MAX_SCALE)
     for j in range(width):
         g[j] += temperature * np.log(scale[j])

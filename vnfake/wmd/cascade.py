@@ -8,6 +8,7 @@ import numpy as np
 from vnfake.jit import kernel
 from vnfake.selection import smallest
 from vnfake.wmd.bounds import POTENTIAL_MARGIN, Query, Sparse, greedy, polished, sinkhorn, surplus
+from vnfake.wmd.simd import WIDTH, at_most, load, splat
 
 RELAXED, GREEDY, DONE = 0, 1, 2  # the last bound that a candidate has been through
 EXPECTED_GAP = 1.0  # how far a finished bound usually lies below the distance, in table units
@@ -56,12 +57,11 @@ def shortlist(
     bounds, stages = state
     articles: list[int] = []
     potentials: list[np.ndarray] = []
-    first = smallest(bounds, _FIRST_PER_NEIGHBOR * len(best))
-    for ceiling in (bounds[first[-1]], np.float32(np.inf)):
-        limit = min(ceiling, best[-1])
-        heap = [
-            (bound, n) for n, bound in enumerate(bounds) if bound <= limit and stages[n] != DONE
-        ]
+    ceilings = [np.float32(np.inf)]
+    if slack < np.inf:
+        ceilings.insert(0, bounds[smallest(bounds, _FIRST_PER_NEIGHBOR * len(best))[-1]])
+    for ceiling in ceilings:
+        heap = _open_candidates(state, min(ceiling, best[-1]))
         heapq.heapify(heap)
         while heap and heap[0][0] <= best[-1]:
             before, article = heapq.heappop(heap)
@@ -114,6 +114,20 @@ def nearest_by_bounds(
     ranked = [(max(float(state.bounds[n]), 0.0), n) for n in passed if state.bounds[n] < within]
     heapq.heapify(ranked)
     return [heapq.heappop(ranked) for _ in range(min(k, len(ranked)))]
+
+
+@kernel
+def _open_candidates(state: Candidates, limit: float) -> list[tuple[float, int]]:
+    """The bound and the row of each unfinished article whose bound is at most ``limit``."""
+    bounds, stages = state
+    found, limits = [], splat(np.float32(limit))  # rounding can only let one more through
+    for start in range(0, len(bounds), WIDTH):
+        stop = min(start + WIDTH, len(bounds))
+        if stop - start < WIDTH or at_most(load(bounds, start), limits):
+            for n in range(start, stop):
+                if bounds[n] <= limit and stages[n] != DONE:
+                    found.append((bounds[n], n))
+    return found
 
 
 @kernel

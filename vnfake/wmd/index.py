@@ -1,7 +1,7 @@
 """A corpus prepared for neighbour searches, by its own articles or by new ones."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ class Index:
     vectors : ndarray of shape (n_words, n_dimensions)
         Word vectors. Moving a word costs the Euclidean distance between them, as given.
     device : str, optional
-        A torch device, such as ``"cuda"``, on which to compute most of the bounds.
+        A torch device, such as ``"cuda"``, on which to compute the first bound.
     threads : int, optional
         The number of threads. The default is one for each core.
     """
@@ -77,7 +77,7 @@ class Index:
         if device:
             from vnfake.wmd.gpu_bounds import GpuBounds
 
-            self._gpu_bounds = GpuBounds(self._weights, self._vectors, self._table, device)
+            self._gpu_bounds = GpuBounds(self._weights, self._table, device)
         self._refiner = Refiner(self._by_article, self._vectors, self._table.step)
         self._queries_seen = 0
 
@@ -188,10 +188,8 @@ class Index:
         """Rank all articles for each query. ``solved`` is None in an approximate search."""
         rows, queries = self._table.rows(block.weights.indices, run), _arrays(block.weights)
         tolls, step = block_tolls(queries, rows, self._sample), self._table.step
-        gpu = self._gpu_bounds
-        first = gpu.bounds(block.weights, block.own, k) if gpu else None
-        if first is None:
-            first = relaxed(self._by_article, queries, tolls, rows)
+        on_cpu = partial(relaxed, self._by_article, queries, tolls, rows)
+        first = self._gpu_bounds.bounds(queries, tolls, on_cpu) if self._gpu_bounds else on_cpu()
         sizes, shape = np.diff(queries.starts), (len(block.own), k)
         buffer = table.buffer(self._table.columns * padded(int(sizes.max())))
         result = Neighbors(np.full(shape, -1), np.full(shape, np.inf))

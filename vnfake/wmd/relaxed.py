@@ -5,16 +5,25 @@ word whose cost and toll are least, and the query then pays all its tolls back. 
 share does neither. Each lane of a vector serves one query.
 """
 
+from typing import Any
+
 import numpy as np
+from numba.extending import register_jitable
 
 from vnfake.jit import kernel
 from vnfake.wmd.bounds import Sparse, find_tolls
-from vnfake.wmd.simd import WIDTH, load, minimum, splat, store, to_float, transpose_tile
+from vnfake.wmd.simd import WIDTH, load, minimum, padded, splat, store, to_float, transpose_tile
 from vnfake.wmd.table import EPSILON, MAX_COST, TableRows, row
 
-SPARE_ROUNDINGS = 8  # a float32 sum is shrunk by one rounding for each term, and by these
-_FAR = 1e30  # the bound for an empty article
+FAR = 1e30  # the bound for an empty article
+_SPARE_ROUNDINGS = 8
 _LARGEST_SUM = 4 * MAX_COST  # of the sizes of all the terms of one bound
+
+
+@register_jitable
+def rounding_margin(terms: Any) -> Any:
+    """Return the most that float32 can add to a bound of so many ``terms``, in table units."""
+    return (terms + _SPARE_ROUNDINGS) * EPSILON * _LARGEST_SUM
 
 
 @kernel
@@ -40,7 +49,7 @@ def block_tolls(queries: Sparse, rows: TableRows, sample: np.ndarray) -> np.ndar
         start, count = queries.starts[n], queries.starts[n + 1] - queries.starts[n]
         if not count:
             continue
-        width = -(-count // WIDTH) * WIDTH
+        width = padded(count)
         mass, costs = np.zeros(width), np.zeros((len(sample), width), np.uint8)
         for j in range(count):
             mass[j], distances = queries.values[start + j], row(rows, queries.indices[start + j])
@@ -89,8 +98,8 @@ def relaxed(corpus: Sparse, queries: Sparse, tolls: np.ndarray, rows: TableRows)
     bounds, lanes = np.empty((WIDTH, count), np.float32), np.empty(WIDTH, np.float32)
     for article in range(count):
         start, stop = corpus.starts[article], corpus.starts[article + 1]
-        margin = (stop - start + longest + SPARE_ROUNDINGS) * EPSILON * _LARGEST_SUM
-        value = splat(np.float32(-margin if stop > start else _FAR)) - load(paid_back, 0)
+        margin = rounding_margin(stop - start + longest)
+        value = splat(np.float32(-margin if stop > start else FAR)) - load(paid_back, 0)
         for at in range(np.uint64(start), np.uint64(stop)):
             word, mass = corpus.indices[at], splat(np.float32(corpus.values[at]))
             slot = slots[word] * WIDTH

@@ -13,12 +13,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 WIDTH = 32  # lanes in a vector
 _EXPONENT_BIAS, _MANTISSA_BITS = 127.0, 23  # of float32
 
 
+@register_jitable
 def padded(count: int) -> int:
     """The least multiple of ``WIDTH`` that holds ``count`` items."""
     return -(-count // WIDTH) * WIDTH

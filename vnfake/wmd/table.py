@@ -190,7 +190,7 @@ def transposed(rows: TableRows, words: np.ndarray, buffer: np.ndarray) -> np.nda
     uint8 ndarray of shape (columns, width)
         A view of ``buffer``, padded with arbitrary costs to a multiple of ``WIDTH`` columns.
     """
-    columns, width = rows.cached.shape[1], -(-len(words) // WIDTH) * WIDTH
+    columns, width = rows.cached.shape[1], padded(len(words))
     out = buffer[: columns * width].reshape(columns, width)
     size, span = WIDTH * WIDTH, _TILES_AT_ONCE
     tiles = np.empty(span * size, np.uint8)
