@@ -61,7 +61,7 @@ def shortlist(
     if slack < np.inf:
         ceilings.insert(0, bounds[smallest(bounds, _FIRST_PER_NEIGHBOR * len(best))[-1]])
     for ceiling in ceilings:
-        heap = _open_candidates(state, min(ceiling, best[-1]))
+        heap = _open_candidates(state, min(float(ceiling), best[-1]))
         heapq.heapify(heap)
         while heap and heap[0][0] <= best[-1]:
             before, article = heapq.heappop(heap)
