@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vnfake.errors import VnfakeError
-from vnfake.jit import kernel, parallel
+from vnfake.jit import kernel
+from vnfake.parallel import parallel
 
 PARTS = 16
 X_MAX = 10.0

@@ -9,7 +9,7 @@ from vnfake.device import device_name
 from vnfake.errors import VnfakeError
 from vnfake.graph.links import links
 from vnfake.models import metadata, paper_network
-from vnfake.models.attachment import FrozenGraph
+from vnfake.models.attachment import FrozenGraph, degrees_of
 from vnfake.models.gcn import GCN
 from vnfake.models.messages import recording_messages, sparse_products
 from vnfake.models.nodes import ASSUMED_SHARE, Supervision
@@ -32,7 +32,7 @@ def task(experiment, seed=0):
 
 
 def test_an_attached_node_gets_the_same_formula_from_frozen_neighbours():
-    graph = FrozenGraph.of(links(PATH), [np.array([[1.0], [10.0], [100.0]])])
+    graph = FrozenGraph(degrees_of(links(PATH)), [np.array([[1.0], [10.0], [100.0]])])
     found = graph.propagate(0, np.array([[6.0]]), np.array([[1, 2, -1]]), np.ones((1, 3)))
     assert found.item() == pytest.approx(6 / 3 + 10 / np.sqrt(3 * 3) + 100 / np.sqrt(3 * 2))
 

@@ -267,7 +267,7 @@ class Checker:
 
     def _pairs(self, weights: sp.csr_matrix, rows: Iterable[int]) -> list[list[WordPair]]:
         from vnfake.inference.evidence import word_pairs
-        from vnfake.jit import parallel
+        from vnfake.parallel import parallel
 
         with parallel() as run:
             others = [self.graph.weights[row] for row in rows]

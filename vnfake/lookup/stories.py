@@ -6,7 +6,6 @@ the clusters of average linkage, which does not chain unlike posts through a sha
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,7 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from vnfake.resources import cores
+from vnfake.parallel import parallel
 from vnfake.text import terms
 from vnfake.text.lexicon import Tokens
 
@@ -69,8 +68,8 @@ def _linked_sets(vectors: sp.csr_matrix) -> Iterator[np.ndarray]:
         similar = products.data >= SIMILARITY
         return np.stack([products.row[similar] + start, products.col[similar]])
 
-    with ThreadPoolExecutor(cores()) as pool:
-        links = list(pool.map(links_from, range(0, vectors.shape[0], ROWS_AT_ONCE)))
+    with parallel() as run:
+        links = list(run(links_from, range(0, vectors.shape[0], ROWS_AT_ONCE)))
     members: defaultdict[int, list[int]] = defaultdict(list)
     for row, component in enumerate(_components(np.hstack(links), vectors.shape[0])):
         members[component].append(row)

@@ -24,6 +24,11 @@ def edge_weights(distances: np.ndarray, typical: float) -> np.ndarray:
     return np.exp(SHARPNESS * (1 - np.square(distances / typical)))
 
 
+def degrees_of(adjacency: sp.csr_matrix) -> np.ndarray:
+    """Return the diagonal of D, of shape (n_nodes,), for A of shape (n_nodes, n_nodes)."""
+    return 1 + np.asarray(adjacency.sum(axis=1)).ravel()
+
+
 @dataclass(frozen=True)
 class FrozenGraph:
     """The graph's side of every message, as training left it.
@@ -38,11 +43,6 @@ class FrozenGraph:
 
     degrees: np.ndarray
     states: list[np.ndarray]
-
-    @classmethod
-    def of(cls, adjacency: sp.csr_matrix, states: list[np.ndarray]) -> Self:
-        """Freeze ``states`` on the graph whose A, of shape (n_nodes, n_nodes), is ``adjacency``."""
-        return cls(1 + np.asarray(adjacency.sum(axis=1)).ravel(), states)
 
     def propagate(
         self, layer: int, new: np.ndarray, indices: np.ndarray, weights: np.ndarray

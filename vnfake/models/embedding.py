@@ -12,10 +12,11 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.jit import kernel, parallel
+from vnfake.jit import kernel
 from vnfake.models.state import Arrays, under_prefix, with_prefix
 from vnfake.models.view_kinds import TINY, unit_rows
 from vnfake.models.views import TEXT_SHARES, Features
+from vnfake.parallel import parallel
 from vnfake.selection import smallest
 
 DIMENSIONS = 96

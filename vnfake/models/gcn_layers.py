@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.graph.links import links
-from vnfake.models.attachment import FrozenGraph, edge_weights
+from vnfake.models.attachment import FrozenGraph, degrees_of, edge_weights
 from vnfake.models.embedding import most_similar
 from vnfake.models.nodes import Nodes
 from vnfake.models.view_kinds import unit_rows
@@ -26,7 +26,7 @@ class Operator(NamedTuple):
     def of(cls, adjacency: sp.csr_matrix) -> Self:
         """Normalise A."""
         matrix = adjacency + sp.eye(adjacency.shape[0], format="csr")
-        degrees = np.asarray(matrix.sum(axis=1)).ravel()
+        degrees = degrees_of(adjacency)
         matrix, scaling = matrix.astype(np.float32), (degrees**-0.5).astype(np.float32)
         matrix.data *= scaling[matrix.indices] * np.repeat(scaling, np.diff(matrix.indptr))
         return cls(matrix, degrees)

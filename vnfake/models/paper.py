@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import softmax
 
 from vnfake.graph.links import links
-from vnfake.models.attachment import LAYERS, FrozenGraph
+from vnfake.models.attachment import LAYERS, FrozenGraph, degrees_of
 from vnfake.models.base import StorableModel
 from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.state import Arrays
@@ -69,7 +69,7 @@ class PaperGCN(StorableModel):
         networks = train_networks(self._features, self._adjacency, supervisions, self.device)
         for model, trained in zip(models, networks, strict=True):
             model.weights_, model.biases_ = trained.weights, trained.biases
-            model.graph_ = FrozenGraph.of(self._adjacency, trained.states)
+            model.graph_ = FrozenGraph(degrees_of(self._adjacency), trained.states)
             model.p_fake_, model.history_ = softmax(trained.logits, axis=1)[:, 1], trained.history
 
     def _p_fake(self, new: Nodes) -> np.ndarray:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vnfake.jit import parallel
 from vnfake.models.augmentation import Augmenter
 from vnfake.models.embedding import Embedding, evenly_spaced
 from vnfake.models.nodes import Nodes
 from vnfake.models.views import Features, Views
 from vnfake.models.wording import batches
+from vnfake.parallel import parallel
 from vnfake.progress import track
 from vnfake.resources import cores
 

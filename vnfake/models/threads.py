@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import torch
 
-from vnfake.jit import parallel
+from vnfake.parallel import parallel
 from vnfake.progress import watched_by
 from vnfake.resources import cores
 

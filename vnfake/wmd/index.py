@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from vnfake.jit import ParallelMap, parallel
+from vnfake.parallel import ParallelMap, parallel
 from vnfake.wmd import approximate, bounds, table
 from vnfake.wmd.cascade import DONE, Candidates, nearest_by_bounds
 from vnfake.wmd.inputs import checked_queries, checked_vectors, checked_weights

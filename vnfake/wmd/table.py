@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vnfake.jit import ParallelMap, kernel
+from vnfake.jit import kernel
+from vnfake.parallel import ParallelMap
 from vnfake.wmd.simd import WIDTH, load, padded, store, transpose_tile
 
 MAX_COST = 255  # one byte
