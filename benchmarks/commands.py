@@ -49,9 +49,12 @@ def run(size, folder, options):
         return
     step("--help", "--help")
     step("status", "status")
+    step("runs", "runs")
+    step("lookup --text", "lookup", "--text", rows[0]["title"].replace("_", " "))
     step("predict", "predict")
     step("predict --text", "predict", "--text", text)
     time_api(folder / "workspace", [row["text"].replace("_", " ") for row in rows[-ADDED:]])
+    step("score, on ReINTEL", "score", DATA / "reintel" / "public_train.csv")
     step("label --to", "label", "--to", folder / "queue.csv")
     step("audit", "audit")
     step("save-model", "save-model", folder / "model")
