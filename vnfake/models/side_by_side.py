@@ -5,6 +5,7 @@ shares each sparse product. Only the linear maps and dropout have to tell its me
 small graph this is several times faster than a loop, or than ``torch.vmap``.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Any
@@ -18,6 +19,7 @@ from vnfake.device import seeded
 from vnfake.models.products import SymmetricProduct
 
 NARROW = 16  # an output with at most this many columns in all comes quicker from one product
+BYTE_VALUES, BYTES_PER_DRAW = 256, 8
 
 _SEEDING = Lock()  # all threads draw first weights from torch's one generator
 
@@ -119,17 +121,21 @@ class _SeparateLinear(nn.Module):
 
 
 class _SeparateDropout(nn.Module):
-    """Dropout in which each member's mask comes from its own seed."""
+    """Dropout in which each member's mask comes from its own seed, the same on any device.
+
+    Each unit draws one random byte, so ``rate`` is rounded to a multiple of 1/256.
+    """
 
     def __init__(self, rate: float, seeds: Sequence[int]) -> None:
         super().__init__()
-        distinct, self.stream_of = np.unique(seeds, return_inverse=True)
-        self.rate, self.streams = rate, [np.random.default_rng(seed) for seed in distinct]
+        self.least_kept = round(rate * BYTE_VALUES)
+        self.streams = [np.random.PCG64(seed) for seed in seeds]
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
             return x
-        shape = (len(x), x.shape[1] // len(self.stream_of))
-        drawn = np.stack([stream.random(shape, np.float32) for stream in self.streams], axis=1)
-        masks = (drawn >= self.rate) * np.float32(1 / (1 - self.rate))
-        return x * torch.from_numpy(masks.take(self.stream_of, axis=1)).to(x).flatten(1)
+        count = x.numel() // len(self.streams)
+        draws = (stream.random_raw(math.ceil(count / BYTES_PER_DRAW)) for stream in self.streams)
+        each = [drawn.view(np.uint8)[:count].reshape(len(x), -1) for drawn in draws]
+        kept = torch.from_numpy(np.hstack(each)).to(x.device).ge_(self.least_kept)
+        return x * kept.to(x.dtype).mul_(BYTE_VALUES / (BYTE_VALUES - self.least_kept))
