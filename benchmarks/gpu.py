@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ import scipy.sparse as sp
 import torch
 import transformers
 from common import VIETNEWS, read_rows
-from sklearn.preprocessing import normalize
 from torch_geometric.data import Data
 
 from vnfake.device import device_name, seeded
@@ -34,17 +33,19 @@ from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.paper import PaperGCN
 from vnfake.resources import cores
 from vnfake.text.lexicon import Tokens
-from vnfake.text.segment import words
+from vnfake.text.segment import unsegment, words
 from vnfake.wmd import Index, nearest_neighbors
 from vnfake.wmd.index import join
 
 TESTS = [
     "tests/wmd/test_gpu.py",
     "tests/models/test_networks.py",
+    "tests/models/test_encoder.py",
     "tests/fakenewsnet/test_networks.py",
 ]
-TEXTS, ARTICLES, QUERIES, ENCODED, TREES = 5000, 100_000, 2048, 128, 500
 K = 5
+TEXTS_MIXED = 3  # in each article or post of a large corpus
+TREE_EPOCHS = 5
 
 
 def made_up_texts(count, rng, vocabulary=20_000, topics=100):
@@ -66,12 +67,19 @@ def make_nodes(count, rng):
     return Nodes(texts, texts, lexicon, counts, *found)
 
 
-def graph_stage(nodes, articles, queries, rng):
-    """Each article is a third of the words of three texts. Only the first few are searched for."""
-    thirds = [nodes.counts[rng.integers(len(nodes), size=articles)] for _ in range(3)]
-    for third in thirds:
-        third.data *= rng.random(third.nnz) < 1 / 3
-    weights = normalize(sum(thirds) @ sp.diags(nodes.lexicon.idf), "l1")
+def mixed(nodes, count, length, rng):
+    """Word counts of ``count`` new texts. Each draws ``length`` words from three of the nodes."""
+    counts = nodes.counts[nodes.counts.getnnz(axis=1) > 0]
+    sources = rng.integers(counts.shape[0], size=(count, TEXTS_MIXED, 1))
+    along = rng.random((count, TEXTS_MIXED, length // TEXTS_MIXED))
+    at = (counts.indptr[sources] + along * np.diff(counts.indptr)[sources]).astype(int).ravel()
+    rows = np.arange(count).repeat(len(at) // count)
+    return sp.csr_matrix((counts.data[at], (rows, counts.indices[at])), (count, counts.shape[1]))
+
+
+def graph_stage(nodes, counts, queries):
+    """Only the first few articles are searched for."""
+    weights = nodes.lexicon.weigh(counts)
     indexes, found = {}, []
 
     def search(device):
@@ -86,18 +94,26 @@ def graph_stage(nodes, articles, queries, rng):
     return search
 
 
-def model_stage(kind, nodes, rng):
+def model_stage(kind, nodes, rng, count=None):
+    """Train on ``nodes``, or on ``count`` mixed texts with random neighbours."""
+    if count:
+        texts, neighbors = [""] * count, rng.integers(count, size=(count, K))
+        counts = mixed(nodes, count, 30, rng)
+        nodes = Nodes(texts, texts, nodes.lexicon, counts, neighbors, np.ones(neighbors.shape))
     y = np.where(rng.random(len(nodes)) < 0.2, rng.integers(2, size=len(nodes)), -1)
     supervision = Supervision.of(y, np.full(len(y), -1), np.arange(len(y)), 0)
     return lambda device: kind(device=device).fit(nodes.nearest(None), supervision)
 
 
-def encoder_stage(nodes, count, folder):
-    """An encoder of the size of BERT base and XLM-R base, with the corpus's words as tokens."""
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *nodes.lexicon.words]
-    (folder / "vocab.txt").write_text("\n".join(tokens), "utf-8")
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens))).save_pretrained(folder)
-    return lambda device: encoder.encode_middle(nodes.texts[:count], str(folder), None, device)
+def encoder_stage(nodes, texts, folder):
+    """An encoder of the size of BERT base and XLM-R base, with the corpus's syllables as tokens."""
+    syllables = {syllable for word in nodes.lexicon.words for syllable in word.split("_")}
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(syllables)]
+    if not any(folder.iterdir()):
+        (folder / "vocab.txt").write_text("\n".join(tokens), "utf-8")
+        config = transformers.BertConfig(vocab_size=len(tokens))
+        transformers.BertModel(config).save_pretrained(folder)
+    return lambda device: encoder.encode_middle(texts, str(folder), None, device)
 
 
 def trees_stage(count, rng, features=32):
@@ -107,7 +123,8 @@ def trees_stage(count, rng, features=32):
         both = torch.cat([edges, edges.flip(0)], 1)
         return Data(torch.randn(size, features), both, y=float(rng.integers(2)), weight=1.0)
 
-    trees, recipe = list(map(tree, rng.integers(5, 120, count).tolist())), RECIPES["gatv2"]
+    trees = list(map(tree, rng.integers(5, 120, count).tolist()))
+    recipe = replace(RECIPES["gatv2"], epochs=TREE_EPOCHS)
 
     def fit(device):
         with seeded(0, device):
@@ -124,33 +141,43 @@ def seconds(stage, device):
     return time.perf_counter() - started
 
 
+def stages(scale, folder):
+    """Each stage's name, the stage, and whether it can use a card."""
+    rng = np.random.default_rng(0)
+
+    def scaled(*sizes):
+        return [int(scale * size) for size in sizes]
+
+    nodes = make_nodes(*scaled(5000), rng)
+    for kind, length, *sizes in (("articles", 210, 100_000, 4096), ("posts", 30, 10**6, 2048)):
+        count, queries = scaled(*sizes)
+        stage = graph_stage(nodes, mixed(nodes, count, length, rng), queries)
+        yield f"Exact search, {queries:,} of {count:,} {kind}", stage, True
+    yield f"Default GCN, {len(nodes):,} articles", model_stage(GCN, nodes, rng), False
+    for count in scaled(5000, 30_000):
+        yield f"The paper's GCN, {count:,} articles", model_stage(PaperGCN, nodes, rng, count), True
+    articles = list(map(unsegment, nodes.texts[: scaled(1024)[0]]))
+    posts = [" ".join(text.split()[: rng.integers(5, 120)]) for text in articles]
+    for kind, texts in (("articles", articles), ("posts", posts)):
+        yield f"Encoder, {len(texts):,} {kind}", encoder_stage(nodes, texts, folder), True
+    for count in scaled(500, 4000):
+        yield f"GATv2, {TREE_EPOCHS} epochs on {count:,} trees", trees_stage(count, rng), True
+
+
 def main(scale, folder):
-    has_card, rng = device_name("auto") == "cuda", np.random.default_rng(0)
+    has_card = device_name("auto") == "cuda"
     failed = has_card and subprocess.call(
         [sys.executable, "-m", "pytest", "-q", "-k", "cuda", *TESTS]
     )
-    texts, articles, queries, encoded, trees = (
-        int(scale * size) for size in (TEXTS, ARTICLES, QUERIES, ENCODED, TREES)
-    )
-    nodes = make_nodes(texts, rng)
-    stages = {
-        f"Exact search, {queries:,} of {articles:,} articles": partial(
-            graph_stage, nodes, articles, queries, rng
-        ),
-        f"Default GCN, {texts:,} articles": partial(model_stage, GCN, nodes, rng),
-        f"The paper's GCN, {texts:,} articles": partial(model_stage, PaperGCN, nodes, rng),
-        f"Encoder, {encoded:,} articles": partial(encoder_stage, nodes, encoded, folder),
-        f"GATv2, {trees:,} trees": partial(trees_stage, trees, rng),
-    }
     card = torch.cuda.get_device_name() if has_card else "no GPU, so no GPU test was run"
     print(f"{cores()} cores; {card}; torch {torch.__version__}")
-    for name, prepare in stages.items():
-        stage = prepare()
+    transformers.logging.disable_progress_bar()
+    for name, stage, uses_card in stages(scale, folder):
         on_cpu = seconds(stage, "cpu")
-        row = f"  {name:42} CPU {on_cpu:6.1f} s"
-        if has_card:
+        row = f"  {name:42} CPU {on_cpu:6.2f} s"
+        if has_card and uses_card:
             on_card = seconds(stage, "cuda")
-            row += f"   GPU {on_card:6.1f} s   {on_cpu / on_card:5.1f}x"
+            row += f"   GPU {on_card:6.2f} s   {on_cpu / on_card:5.1f}x"
         print(row, flush=True)
     return int(failed)
 

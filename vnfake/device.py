@@ -15,12 +15,15 @@ _Result = TypeVar("_Result")
 log = logging.getLogger(__name__)
 
 
-def device_name(name: str = "auto") -> str:
-    """Return ``cpu`` or ``cuda``. ``auto`` is CUDA where it works, and ``cpu`` never touches it."""
+def device_name(name: str = "auto", *, is_large: bool = True) -> str:
+    """Return ``cpu`` or ``cuda``. ``cpu`` never touches CUDA.
+
+    ``auto`` is CUDA where it works, if the job ``is_large`` enough to gain from it.
+    """
     if name not in ("auto", "cpu", "cuda"):
         raise ValueError(f"device must be 'auto', 'cpu' or 'cuda', not {name!r}")
-    if name == "cpu":
-        return name
+    if name == "cpu" or (name == "auto" and not is_large):
+        return "cpu"
     import torch
 
     if not torch.cuda.is_available():
@@ -38,6 +41,11 @@ def device_name(name: str = "auto") -> str:
         )
     log.warning("torch cannot compute on this GPU, so the CPU is used: %s", fault)
     return "cpu"
+
+
+def require_device(name: str) -> None:
+    """Refuse, before any work, a device that was asked for by name and cannot be had."""
+    device_name(name, is_large=False)
 
 
 @cache

@@ -98,10 +98,7 @@ def test_a_model_that_calls_nothing_fake_says_to_read_its_auc(cli, trained, monk
 def test_train_reports_the_contracts_scores_and_draws_its_curves(cli, trained):
     report = cli.json("train", "--labeled", 0.5, "--model", "paper", "--name", "mine")
     assert list(report["test"]) == ["n", "accuracy", "precision", "recall", "f1", "macro_f1", "auc"]
-    assert (report["test"]["n"], report["visible"], report["device"]) in [
-        (26, 42, "cpu"),
-        (26, 42, "cuda"),
-    ]
+    assert (report["test"]["n"], report["visible"], report["device"]) == (26, 42, "cpu")
     assert Path(report["curves"]).read_bytes().startswith(b"\x89PNG")
     assert "mine: test accuracy" in cli("status").stdout
     assert "cannot name a run" in cli("train", "--name", "../out", status=1).stderr

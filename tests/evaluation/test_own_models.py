@@ -167,7 +167,7 @@ def test_the_examples_in_the_docs(trained, tmp_path, monkeypatch, no_pictures):
 def test_work_goes_on_on_the_cpu_when_the_card_is_full(trained, monkeypatch, no_pictures):
     def full_on_cuda(kind):
         def prepare(model, nodes, real=kind._prepare):
-            if model.device == "cuda":
+            if model.device_ == "cuda":
                 raise torch.OutOfMemoryError
             real(model, nodes)
 
@@ -184,5 +184,6 @@ def test_work_goes_on_on_the_cpu_when_the_card_is_full(trained, monkeypatch, no_
     )
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    full_on_cuda(model_class("gcn"))
-    assert api.train(trained).device == "cpu"
+    full_on_cuda(model_class("paper"))
+    monkeypatch.setattr("vnfake.models.paper_network.EPOCHS", 5)
+    assert api.train(trained, model="paper", device="cuda").device == "cpu"

@@ -134,7 +134,7 @@ def test_phobert_knows_the_word_before_a_newline(shared, tmp_path):
 def test_features_are_the_middle_layers_and_no_later_one_is_loaded(
     tiny, tmp_path, monkeypatch, bfloat16, tolerance
 ):
-    monkeypatch.setattr(encoder, "_has_bfloat16", lambda device: bfloat16)
+    monkeypatch.setattr(encoder, "_has_bfloat16", lambda: bfloat16)
     deep = str(shutil.copytree(tiny, tmp_path / "deep"))
     config = transformers.BertConfig.from_pretrained(
         tiny, num_hidden_layers=4, initializer_range=0.5

@@ -156,7 +156,26 @@ def test_asking_for_absent_cuda_is_explained():
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("model", [GCN, PaperGCN])
-def test_cuda_agrees_with_the_cpu(experiment, nodes, model):
-    cpu, cuda = (model(device=d).fit(nodes, task(experiment)) for d in ("cpu", "cuda"))
+def test_cuda_agrees_with_the_cpu(experiment, nodes):
+    cpu, cuda = (PaperGCN(device=d).fit(nodes, task(experiment)) for d in ("cpu", "cuda"))
+    assert cuda.device_ == "cuda"
     np.testing.assert_allclose(cuda.p_fake_, cpu.p_fake_, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("model", "asked", "fewest", "used"),
+    [
+        (PaperGCN, "auto", 100, "cuda"),
+        (PaperGCN, "auto", 101, "cpu"),
+        (PaperGCN, "cuda", 101, "cuda"),
+        (PaperGCN, "cpu", 100, "cpu"),
+        (GCN, "cuda", GCN.fewest_nodes_for_gpu, "cpu"),
+    ],
+)
+def test_a_card_is_used_where_it_is_faster(nodes, monkeypatch, model, asked, fewest, used):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("vnfake.device._card_fault", lambda: None)
+    monkeypatch.setattr(model, "fewest_nodes_for_gpu", fewest)
+    monkeypatch.setattr(model, "_prepare", lambda *_: None)
+    monkeypatch.setattr(model, "_learn", lambda *_: None)
+    assert model(device=asked).fit(nodes, None).device_ == used

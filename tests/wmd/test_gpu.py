@@ -9,6 +9,7 @@ import torch
 from hypothesis import given
 from wmd.bags import brute_force, corpus, shapes
 
+from vnfake.graph import search
 from vnfake.wmd import Index, gpu_bounds, nearest_neighbors
 from vnfake.wmd.gpu_bounds import TorchBounds
 from vnfake.wmd.index import BLOCK, _arrays, join
@@ -109,3 +110,23 @@ def test_a_card_whose_bounds_are_wrong_is_not_trusted(monkeypatch, caplog, error
     each = iter(errors)
     assert searched_with(monkeypatch, lambda compute: compute() + next(each)).failed
     assert "not precise enough" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("asked", "exact", "spare_work", "used"),
+    [
+        ("auto", True, 0, "cuda"),
+        ("auto", True, -1, None),
+        ("cuda", True, -1, "cuda"),
+        ("cuda", False, 0, None),
+    ],
+)
+def test_a_card_is_used_for_a_long_exact_search(monkeypatch, asked, exact, spare_work, used):
+    weights, vectors = corpus(0, 20, 100, 10)
+    given = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("vnfake.device._card_fault", lambda: None)
+    monkeypatch.setattr(search, "LEAST_WORK_FOR_GPU", 20 * weights.nnz - spare_work)
+    monkeypatch.setattr(search, "Index", lambda *args, device: given.append(device) or Index(*args))
+    search.Search(weights, vectors, exact, asked).whole(2)
+    assert given == [used]

@@ -126,7 +126,7 @@ device_option = click.option(
     default="auto",
     show_default=True,
     callback=_hide_gpus_if_cpu,
-    help="Where to compute; auto takes CUDA when it is present.",
+    help="Where to compute; auto takes CUDA for the work that it speeds up.",
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vnfake.device import device_name, falls_back_to_cpu
+from vnfake.device import falls_back_to_cpu, require_device
 from vnfake.evaluation.cases import Case
 from vnfake.evaluation.entrants import entrants
 from vnfake.evaluation.predictions import Predictions
@@ -148,7 +148,8 @@ class _Tested(NamedTuple):
 
 def compare(experiment: Experiment, plan: Plan, cases: Sequence[Case]) -> Comparison:
     """Fit and score every model of the plan on each case."""
-    return _compare(experiment, plan, cases, device_name(plan.device))
+    require_device(plan.device)
+    return _compare(experiment, plan, cases, plan.device)
 
 
 @falls_back_to_cpu

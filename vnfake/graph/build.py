@@ -10,7 +10,7 @@ from typing import Any
 
 import scipy.sparse as sp
 
-from vnfake.device import device_name
+from vnfake.device import require_device
 from vnfake.errors import VnfakeError
 from vnfake.graph.fit import fit_lexicon
 from vnfake.graph.graph import MAX_K, Graph, GraphSettings, lexicon_arrays, lexicon_from
@@ -90,7 +90,8 @@ def build_graph(
         "vectors": file and artefact.sha256(file),
         "seed": seed,
     }
-    gpu = "cuda" if exact and device_name(device) == "cuda" else None
+    if exact:
+        require_device(device)
     with workspace.corpus() as corpus, corpus.snapshot():
         articles, fingerprint = list(corpus.articles()), corpus.content_fingerprint()
     if len(articles) < 2:
@@ -125,7 +126,7 @@ def build_graph(
             old, fitted_on = None, len(articles)
             recipe = f"{fingerprint} {replace(settings, exact=True)}"
             lexicon, counts = _fit(workspace, articles, settings, file, scratch, recipe)
-        search = Search(lexicon.weigh(counts), lexicon.unit_vectors, exact, gpu, scheduler)
+        search = Search(lexicon.weigh(counts), lexicon.unit_vectors, exact, device, scheduler)
         action, why, found = _neighbors(old, search, k, scratch)
         ids = [article.id for article in articles]
         graph = Graph(ids, keys, lexicon, counts, *found, k, settings, fitted_on)

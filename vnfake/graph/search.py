@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
+from vnfake.device import device_name
 from vnfake.graph.cluster import search_on_cluster
 from vnfake.progress import track
 from vnfake.resources import cores
@@ -18,6 +19,7 @@ from vnfake.wmd.index import BLOCK, Index, Neighbors, join
 
 RECALL_SAMPLE = 96
 TIMED_BLOCKS = 4  # for each core
+LEAST_WORK_FOR_GPU = 2 * 10**11  # queries x the corpus's entries: about 35,000 news articles
 MINUTE, HOUR = 60, 3600
 
 log = logging.getLogger(__name__)
@@ -25,12 +27,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Search:
-    """A corpus, and where to search it: on a torch ``device``, a Dask ``scheduler``, or here."""
+    """A corpus, and where to search it: on a Dask ``scheduler``, or here with a ``device``."""
 
     weights: sp.csr_matrix
     vectors: np.ndarray
     exact: bool = True
-    device: str | None = None
+    device: str = "cpu"
     scheduler: str | None = None
 
     def __len__(self) -> int:
@@ -84,7 +86,9 @@ class Search:
                 self.scheduler, self.weights, self.vectors, rows, k, self.exact
             )
         else:
-            index = Index(self.weights, self.vectors, device=self.device)
+            is_large = len(rows) * self.weights.nnz >= LEAST_WORK_FOR_GPU
+            has_gpu = self.exact and device_name(self.device, is_large=is_large) == "cuda"
+            index = Index(self.weights, self.vectors, device="cuda" if has_gpu else None)
             blocks = index.search_own(rows, k, exact=self.exact)
         return _tracked(_forecast(blocks, len(rows)) if self.exact else blocks, len(rows))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
+from vnfake.device import device_name
 from vnfake.models.nodes import Nodes, Supervision
 from vnfake.models.state import Arrays
 from vnfake.text import style
@@ -23,19 +24,22 @@ class NodeClassifier(ABC):
     ----------
     k : int, optional
         How many of each node's neighbours to use. The default is all that it is given.
-    device : str
-        The torch device on which a network trains.
+    device : {"auto", "cpu", "cuda"}
+        Where to train, if the model is one that a GPU speeds up.
 
     Attributes
     ----------
     p_fake_ : ndarray of shape (n_nodes,)
         The probability that each fitted node is fake.
+    device_ : {"cpu", "cuda"}
+        Where it trained.
     history_ : dict of str to list of float
         A value for each epoch, under names such as "training loss". Empty without epochs.
     """
 
     search_depth = 1  # the model needs this many neighbours of each node, even if k is smaller
     learns_in_threads = False  # whether copies of a prepared model can learn at the same time
+    fewest_nodes_for_gpu: int | None = None  # from which a GPU is faster; None if it never is
     p_fake_: np.ndarray
 
     def __init__(self, k: int | None = None, device: str = "cpu") -> None:
@@ -56,7 +60,7 @@ class NodeClassifier(ABC):
         -------
         self
         """
-        self._prepare(nodes)
+        self._start(nodes)
         self._learn(supervision)
         return self
 
@@ -75,16 +79,22 @@ class NodeClassifier(ABC):
         """
         from vnfake.models.threads import in_threads  # imports torch
 
-        self._prepare(nodes)
+        self._start(nodes)
         # The first is always alone: libraries import and compile on first use, without locks.
         alone = 1 if self.learns_in_threads else len(supervisions)
         yield from map(self._fitted_copy, supervisions[:alone])
-        yield from in_threads(self._fitted_copy, supervisions[alone:], self.device)
+        yield from in_threads(self._fitted_copy, supervisions[alone:], self.device_)
 
     def _fitted_copy(self, supervision: Supervision) -> Self:
         model = copy(self)
         model._learn(supervision)
         return model
+
+    def _start(self, nodes: Nodes) -> None:
+        self.device_ = "cpu"
+        if (fewest := self.fewest_nodes_for_gpu) is not None:
+            self.device_ = device_name(self.device, is_large=len(nodes) >= fewest)
+        self._prepare(nodes)
 
     def _prepare(self, nodes: Nodes) -> None:
         self._nodes = nodes.nearest(self.k)

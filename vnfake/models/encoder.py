@@ -87,7 +87,7 @@ def encode_middle(
     """Compute the mean state of an encoder's middle layer over the opening of each text.
 
     The last layers of a model that was not fine-tuned serve its own task, and tell less about a
-    text. They are neither loaded nor run. A device that has bfloat16 computes in it.
+    text. They are neither loaded nor run. A CPU that has bfloat16 computes in it.
 
     Parameters
     ----------
@@ -175,7 +175,7 @@ def _encode(texts: list[str], name: str, device: str) -> np.ndarray:
 
 def _encode_middle(texts: list[str], name: str, device: str) -> np.ndarray:
     depth = math.ceil(_config(name).num_hidden_layers / 2)
-    precision = "bfloat16" if _has_bfloat16(device) else "float32"
+    precision = "bfloat16" if device == "cpu" and _has_bfloat16() else "float32"
     tokenizer, model = _load(name, device, depth, precision)
     most = min(OPENING_TOKENS, tokenizer.model_max_length)
     return _mean_states(model, tokenizer(texts, truncation=True, max_length=most)["input_ids"])
@@ -205,13 +205,11 @@ def _batches(lengths: np.ndarray, batching: _Batching) -> Iterator[np.ndarray]:
         yield from np.array_split(rows, math.ceil(len(rows) * width / batching.tokens))
 
 
-def _has_bfloat16(device: str) -> bool:
-    """Whether the device multiplies in bfloat16. On a CPU that does not, it is far slower."""
+def _has_bfloat16() -> bool:
+    """Whether the CPU multiplies in bfloat16. Where it does not, that is eight times slower."""
     import torch
 
-    if device == "cpu":
-        return torch.cpu._is_avx512_bf16_supported()
-    return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _revision(name: str) -> str:

@@ -106,7 +106,7 @@ class GCN(StorableModel):
             products = view @ view.T
             kernels[name] = _centred(products.toarray() if sp.issparse(products) else products)
         vectors, operators, places = self._graphs.around(rows, MOST_NODES)
-        learnt = learn_weights(kernels, vectors, operators, places, y, self.device)
+        learnt = learn_weights(kernels, vectors, operators, places, y)
         self.layers_, self.history_ = Layers(self._graphs, learnt.edge_shares), learnt.history
         names = _joined(features, self.layers_.outputs).views
         self.input_weights_ = dict(zip(names, learnt.inputs.tolist(), strict=True))

@@ -121,7 +121,6 @@ def learn_weights(
     operators: Sequence[sp.csr_matrix],
     rows: np.ndarray,
     y: np.ndarray,
-    device: str,
 ) -> LearntWeights:
     """Learn how much each view, each layer and each kind of edge counts.
 
@@ -135,7 +134,6 @@ def learn_weights(
         Â for each kind of edge.
     rows, y : ndarray of shape (n_rows,)
         Labelled nodes of both classes, none a near-copy of another, and their labels.
-    device : str
 
     Returns
     -------
@@ -143,12 +141,12 @@ def learn_weights(
     """
 
     def tensor(values: np.ndarray) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32, device=device)
+        return torch.tensor(values, dtype=torch.float32)
 
-    graphs = [csr_tensor(operator).to(device) for operator in operators]
-    network = Network(list(kernels), len(graphs)).to(device)
+    graphs = [csr_tensor(operator) for operator in operators]
+    network = Network(list(kernels), len(graphs))
     x, view_kernels = tensor(vectors), tensor(np.stack(list(kernels.values())))
-    labelled, targets = torch.tensor(rows, device=device), tensor(2 * y - 1)
+    labelled, targets = torch.tensor(rows), tensor(2 * y - 1)
     balance = tensor(len(y) / (2 * np.bincount(y)[y]))  # both classes weigh the same
     variances = tensor(np.array([SHARES[name] for name in kernels] + [1] * LAYERS))
 
@@ -169,8 +167,8 @@ def learn_weights(
     optimizer = torch.optim.Adam(network.parameters(), lr=LEARNING_RATE, fused=True)
     history = optimize(network, optimizer, batches, EPOCHS)
     with torch.no_grad():
-        shares = network.edge_logits().softmax(1).cpu().numpy()
-        return LearntWeights(network.weights().cpu().numpy(), shares, ridge().item(), history)
+        shares = network.edge_logits().softmax(1).numpy()
+        return LearntWeights(network.weights().numpy(), shares, ridge().item(), history)
 
 
 def leave_one_out_errors(kernel: Tensor, targets: Tensor, penalties: Tensor) -> Tensor:

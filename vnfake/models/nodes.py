@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 import numpy as np
 import scipy.sparse as sp
 
+from vnfake.device import device_name
 from vnfake.errors import VnfakeError
 from vnfake.graph.graph import Graph
 from vnfake.graph.segments import SegmentedTexts, segmented
@@ -111,6 +112,7 @@ class Nodes:
                 )
             encoded = read_vectors(Path(name), [article.id for article in articles])
         elif name:
+            device = device_name(device)
             texts = self.segmented if encoder.expects_segmented(name) else self.texts
             if extras.as_format_1:
                 encoded = encoder.encode(texts, name, cache_file, device, phobert_newlines=True)

@@ -39,6 +39,8 @@ class OwnNetwork(NodeClassifier):
         As for ``NodeClassifier``.
     """
 
+    fewest_nodes_for_gpu = 0  # nothing is known of how heavy the network is
+
     def __init__(self, network: Callable[..., nn.Module], k: int | None, device: str) -> None:
         super().__init__(k, device)
         self.network = network
@@ -47,12 +49,13 @@ class OwnNetwork(NodeClassifier):
         blocks = [reduced_features(nodes)]
         if nodes.encoded is not None:
             blocks.append(LinearView.fit_transform(nodes.encoded, share=1)[1])
-        self._x = torch.from_numpy(np.hstack(blocks)).to(self.device)
-        self._edges = from_scipy_sparse_matrix(links(nodes.indices[:, : self.k]))[0].to(self.device)
+        self._x = torch.from_numpy(np.hstack(blocks)).to(self.device_)
+        edges, _ = from_scipy_sparse_matrix(links(nodes.indices[:, : self.k]))
+        self._edges = edges.to(self.device_)
 
     def _learn(self, supervision: Supervision) -> None:
         y, weight = (
-            torch.tensor(values, dtype=torch.float32, device=self.device)
+            torch.tensor(values, dtype=torch.float32, device=self.device_)
             for values in (supervision.y == 1, supervision.weight / supervision.weight.sum())
         )
 
@@ -63,8 +66,8 @@ class OwnNetwork(NodeClassifier):
             )
             yield loss, {"accuracy": float(weight @ ((log_odds > 0) == y).float())}
 
-        with seeded(supervision.seed, self.device):
-            network = self._untrained().to(self.device)
+        with seeded(supervision.seed, self.device_):
+            network = self._untrained().to(self.device_)
             with torch.no_grad():
                 self._log_odds(network)  # lazy layers learn their sizes
             optimizer = torch.optim.Adam(

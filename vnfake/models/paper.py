@@ -34,6 +34,7 @@ class PaperGCN(StorableModel):
     graph_ : FrozenGraph
     """
 
+    fewest_nodes_for_gpu = 5000
     weights_: list[np.ndarray]
     biases_: list[np.ndarray]
     graph_: FrozenGraph
@@ -42,12 +43,12 @@ class PaperGCN(StorableModel):
         """As ``Model.fit_each``. Networks that train side by side share their mean history."""
         from vnfake.models.threads import in_threads, thread_count  # imports torch
 
-        self._prepare(nodes)
-        for_each_thread = math.ceil(len(supervisions) / thread_count(self.device))
+        self._start(nodes)
+        for_each_thread = math.ceil(len(supervisions) / thread_count(self.device_))
         size = max(for_each_thread, FEWEST_NODES_FOR_A_THREAD // len(nodes))
         size = max(min(size, NODES_AT_ONCE // len(nodes)), 1)
         batches = [supervisions[n : n + size] for n in range(0, len(supervisions), size)]
-        for models in in_threads(self._fitted_copies, batches, self.device):
+        for models in in_threads(self._fitted_copies, batches, self.device_):
             yield from models
 
     def _fitted_copies(self, supervisions: Sequence[Supervision]) -> list[Self]:
@@ -66,7 +67,7 @@ class PaperGCN(StorableModel):
     def _train(self, models: Sequence[Self], supervisions: Sequence[Supervision]) -> None:
         from vnfake.models.paper_network import train_networks
 
-        networks = train_networks(self._features, self._adjacency, supervisions, self.device)
+        networks = train_networks(self._features, self._adjacency, supervisions, self.device_)
         for model, trained in zip(models, networks, strict=True):
             model.weights_, model.biases_ = trained.weights, trained.biases
             model.graph_ = FrozenGraph(degrees_of(self._adjacency), trained.states)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vnfake.device import device_name, falls_back_to_cpu
+from vnfake.device import falls_back_to_cpu, require_device
 from vnfake.errors import VnfakeError
 from vnfake.frames import Results, Tabular
 from vnfake.models.base import StorableModel
@@ -131,7 +131,8 @@ def train(
         features = str(Path(features).absolute())
     name = name or default_name(model, features, metadata, labeled, seed)
     require_valid_name(name)
-    store, device = RunStore(workspace.runs_folder), device_name(device)
+    require_device(device)
+    store = RunStore(workspace.runs_folder)
     is_plain = name == default_name(model, None, False, labeled, seed)
     is_experiment = not is_plain and name not in _in_service(workspace)
     with workspace.corpus() as corpus:
@@ -154,7 +155,7 @@ def train(
         model=model,
         labeled=labeled,
         seed=seed,
-        device=device,
+        device=fitted.device_,
         features=features,
         metadata=metadata,
         graph=experiment.graph.fingerprint,
@@ -178,7 +179,7 @@ def train(
     return TrainReport(
         run=name,
         model=model,
-        device=device,
+        device=fitted.device_,
         labeled=labeled,
         seed=seed,
         visible=real + fake,

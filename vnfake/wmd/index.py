@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
+from threading import Semaphore
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from vnfake.wmd.simd import WIDTH, padded
 BLOCK = WIDTH  # queries that are searched together
 SAMPLED_WORDS = 256  # of the corpus, against which each query's tolls are found
 FEW_ARTICLES = 5000  # up to here, the first bound rejects a hopeless query faster than an index
+MOST_REFINING = 8  # threads; POT takes Python's lock so often that more only slow each other down
+
+_REFINING = Semaphore(MOST_REFINING)
 
 
 class Neighbors(NamedTuple):
@@ -193,19 +197,20 @@ class Index:
         sizes, shape = np.diff(queries.starts), (len(block.own), k)
         buffer = table.buffer(self._table.columns * padded(int(sizes.max())))
         result = Neighbors(np.full(shape, -1), np.full(shape, np.inf))
-        for n in np.flatnonzero(sizes).tolist():
-            query = _query(queries, tolls, n, rows, buffer)
-            row, within = int(block.own[n]), float(block.within[n])
-            state = Candidates(first[n], self._stages.copy())
-            if row >= 0:
-                state.stages[row] = DONE
-            if solved is None:
-                rough = nearest_by_bounds(query, self._by_article, state, within / step, k)
-                ranking = [(distance * step, article) for distance, article in rough]
-            else:
-                ranking = self._refiner.nearest(query, state, within, k, row, solved)
-            for rank, (distance, article) in enumerate(ranking):
-                result.indices[n, rank], result.distances[n, rank] = article, distance
+        with _REFINING:
+            for n in np.flatnonzero(sizes).tolist():
+                query = _query(queries, tolls, n, rows, buffer)
+                row, within = int(block.own[n]), float(block.within[n])
+                state = Candidates(first[n], self._stages.copy())
+                if row >= 0:
+                    state.stages[row] = DONE
+                if solved is None:
+                    rough = nearest_by_bounds(query, self._by_article, state, within / step, k)
+                    ranking = [(distance * step, article) for distance, article in rough]
+                else:
+                    ranking = self._refiner.nearest(query, state, within, k, row, solved)
+                for rank, (distance, article) in enumerate(ranking):
+                    result.indices[n, rank], result.distances[n, rank] = article, distance
         return result
 
 
