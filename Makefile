@@ -34,4 +34,4 @@ bench: $(READY)
 
 # With no .venv this uses the machine's own packages, since its torch is the one built for its card.
 gpu-check:
-	PYTHONPATH=. $(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) benchmarks/gpu.py
+	PYTHONPATH=.$${PYTHONPATH:+:$$PYTHONPATH} $(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) benchmarks/gpu.py
