@@ -29,7 +29,7 @@ class Wording:
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._texts, self._tokens = texts, Tokens.of(map(style.tokens, texts))
+        self._texts, self._tokens = texts, _tokenized(texts)
         words = self._tokens.words
         self._lower = ngrams.word_symbols(map(str.lower, words))
         self._shapes = ngrams.word_symbols(map(style.shape, words))
@@ -67,6 +67,15 @@ class Wording:
     def style(self, rows: np.ndarray) -> np.ndarray:
         """Return ``style.measure``, of shape (n_rows, n_measures)."""
         return self._style[rows]
+
+
+def _tokenized(texts: Sequence[str]) -> Tokens:
+    """The texts' ``style.tokens``. None spans a space, so each distinct piece is read once."""
+    pieces = Tokens.of(text.split(" ") for text in texts)
+    each = Tokens.of(map(style.tokens, pieces.words))
+    parts = [pieces.rows(rows).replaced(each) for rows in batches(np.arange(len(texts)))]
+    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+    return Tokens(each.words, np.concatenate([part.numbers for part in parts]), lengths.cumsum())
 
 
 def batches(rows: np.ndarray) -> list[np.ndarray]:

@@ -20,7 +20,7 @@ _PIECE = re.compile(r"(?:\S{1,200}[^\S\n]*){1,2000}")
 _LONG_RUN = re.compile(r"\S{200}(?=\S)")
 _PUNCTUATION = re.compile(r"[^\w\s]+")
 _QUOTED = re.compile(r'" ([^"\n]*) "')
-_SPACE_AT_PUNCTUATION = re.compile(r" (?=[,.;:!?%…)\]”’])|(?<=[(\[“‘]) ")
+_SPACE_AT_PUNCTUATION = re.compile(r" (?:(?=[,.;:!?%…)\]”’])|(?<=[(\[“‘] ))")
 _HAS_LETTER = re.compile(r"[^\W\d_]")
 
 

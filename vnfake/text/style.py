@@ -15,15 +15,16 @@ _MARKS = ("!", "?", ",", ".", ":", '"', "“”", "(", "#", "-–", "/")
 # Traits: a syllable, its length, UPPER, Capitalised, digits, plain ASCII, one letter; then marks.
 _TRAITS, _DIGITS = 7, 4
 _MARK_COLUMNS = {mark: n for n, marks in enumerate(_MARKS, _TRAITS) for mark in marks}
+# A habit's patterns stay apart, since a search is far quicker when it knows the first character.
 _HABITS = [
-    re.compile(pattern)
-    for pattern in (
-        r"\.\.|…",
-        " [,.!?]",
-        r"[,.][^\W\d]",
-        "  ",
-        "<URL>|http",
-        "[\u2600-\u27bf\U0001f000-\U0001faff]",
+    list(map(re.compile, patterns))
+    for patterns in (
+        (r"\.\.", "…"),
+        (" [,.!?]",),
+        (r",[^\W\d]", r"\.[^\W\d]"),
+        ("  ",),
+        ("<URL>", "http"),
+        ("[\u2600-\u27bf\U0001f000-\U0001faff]",),
     )
 ]
 
@@ -85,4 +86,5 @@ def _layout(text: str) -> tuple[list[float], int, list[int]]:
     per_line, per_sentence = len(text) / len(lines), len(text) / len(sentences)
     lengths = [len(text), len(lines), per_line, per_sentence, lines[0], lines[-1], spread]
     lower_starts = sum(sentence[:1].islower() for sentence in sentences)
-    return lengths, lower_starts, [len(habit.findall(text)) for habit in _HABITS]
+    habits = [sum(len(pattern.findall(text)) for pattern in habit) for habit in _HABITS]
+    return lengths, lower_starts, habits
