@@ -129,13 +129,15 @@ class _SeparateDropout(nn.Module):
     def __init__(self, rate: float, seeds: Sequence[int]) -> None:
         super().__init__()
         self.least_kept = round(rate * BYTE_VALUES)
-        self.streams = [np.random.PCG64(seed) for seed in seeds]
+        self.seeds, self.streams = seeds, {seed: np.random.PCG64(seed) for seed in seeds}
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
             return x
-        count = x.numel() // len(self.streams)
-        draws = (stream.random_raw(math.ceil(count / BYTES_PER_DRAW)) for stream in self.streams)
-        each = [drawn.view(np.uint8)[:count].reshape(len(x), -1) for drawn in draws]
-        kept = torch.from_numpy(np.hstack(each)).to(x.device).ge_(self.least_kept)
+        count, drawn = x.numel() // len(self.seeds), {}
+        for seed, stream in self.streams.items():
+            raw = stream.random_raw(math.ceil(count / BYTES_PER_DRAW))
+            drawn[seed] = raw.view(np.uint8)[:count].reshape(len(x), -1)
+        joined = np.hstack([drawn[seed] for seed in self.seeds])
+        kept = torch.from_numpy(joined).to(x.device).ge_(self.least_kept)
         return x * kept.to(x.dtype).mul_(BYTE_VALUES / (BYTE_VALUES - self.least_kept))
