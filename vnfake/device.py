@@ -13,6 +13,7 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 log = logging.getLogger(__name__)
+_warn_once = cache(log.warning)
 
 
 def device_name(name: str = "auto", *, is_large: bool = True) -> str:
@@ -39,7 +40,7 @@ def device_name(name: str = "auto", *, is_large: bool = True) -> str:
             f"torch cannot compute on this GPU: {fault} Use --device cpu, or install a build of "
             "torch that supports the card."
         )
-    log.warning("torch cannot compute on this GPU, so the CPU is used: %s", fault)
+    _warn_once(f"torch cannot compute on this GPU, so the CPU is used: {fault}")
     return "cpu"
 
 

@@ -34,12 +34,18 @@ def test_a_vector_is_the_mean_state_whatever_else_is_in_the_batch(tiny):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_a_cards_padded_batches_give_the_same_vectors(tiny, device, monkeypatch):
-    texts = ["tin gia that cua ngay " * n for n in range(70)]
-    whole, middle = encoder.encode(texts, tiny), encoder.encode_middle(texts, tiny)
-    monkeypatch.setitem(encoder._BATCHING, "cpu", encoder._BATCHING["cuda"])
-    np.testing.assert_allclose(encoder.encode(texts, tiny, device=device), whole, atol=1e-5)
-    np.testing.assert_allclose(encoder.encode_middle(texts, tiny, device=device), middle, atol=0.03)
+@pytest.mark.parametrize("kind", [*encoder._IGNORE_PADDING, "convbert"])
+def test_a_cards_batches_give_each_text_the_states_that_it_has_alone(kind, device, monkeypatch):
+    monkeypatch.setitem(encoder._LENGTH_STEP, "cpu", encoder._LENGTH_STEP["cuda"])
+    sizes = {"hidden_size": 8, "num_attention_heads": 2, "num_hidden_layers": 1}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=20, initializer_range=0.5, **sizes)
+    torch.manual_seed(0)
+    model = transformers.AutoModel.from_config(config).eval()
+    sequences = [torch.randint(2, 20, (length,)).tolist() for length in (3, 70, 9, 64, 65, 3)]
+    with torch.no_grad():
+        alone = [model(torch.tensor([ids])).last_hidden_state[0].mean(0) for ids in sequences]
+    found = encoder._mean_states(model.to(device), sequences)
+    np.testing.assert_allclose(found, torch.stack(alone), atol=1e-2 if device == "cuda" else 1e-4)
 
 
 def test_the_end_of_a_long_text_counts(tiny):

@@ -112,6 +112,16 @@ def test_a_card_whose_bounds_are_wrong_is_not_trusted(monkeypatch, caplog, error
     assert "not precise enough" in caplog.text
 
 
+def test_a_card_that_multiplies_in_half_precision_is_not_trusted(monkeypatch):
+    addmm = torch.addmm
+
+    def rough(start, left, right, **options):
+        return addmm(start, left.half().float(), right.half().float(), **options)
+
+    monkeypatch.setattr(torch, "addmm", rough)
+    assert searched_with(monkeypatch, lambda compute: compute()).failed
+
+
 @pytest.mark.parametrize(
     ("asked", "exact", "spare_work", "used"),
     [

@@ -126,7 +126,8 @@ device_option = click.option(
     default="auto",
     show_default=True,
     callback=_hide_gpus_if_cpu,
-    help="Where to compute; auto takes CUDA for the work that it speeds up.",
+    help="Where to compute; auto takes CUDA where it is faster. The default model for articles "
+    "always trains on the CPU.",
 )
 
 

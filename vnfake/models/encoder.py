@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,11 @@ OPENING_TOKENS = 160  # all that ``encode_middle`` reads of a text
 _DATA = (".safetensors", ".json", ".txt", ".codes", ".model")
 _TEXTS_AT_ONCE = 512
 
-
-class _Batching(NamedTuple):
-    """A batch holds about ``tokens``. Its sequences differ in length by under ``length_step``."""
-
-    tokens: int
-    length_step: int
-
-
-# A CPU pays for each token, padding included. A card pays mostly for each batch.
-_BATCHING = {"cpu": _Batching(2048, 1), "cuda": _Batching(32_768, 64)}
+_TOKENS_AT_ONCE = {"cpu": 2048, "cuda": 32_768}
+# A CPU pays for each token, so it pads nothing. A card pays mostly for each batch.
+_LENGTH_STEP = {"cpu": 1, "cuda": 64}  # the lengths in one batch differ by less
+# In some other kinds of model, such as ConvBERT, padding changes the states in spite of the mask.
+_IGNORE_PADDING = ("bert", "distilbert", "electra", "roberta", "xlm-roberta")
 
 
 def expects_segmented(name: str) -> bool:
@@ -187,22 +182,28 @@ def _mean_states(model: Any, sequences: list[list[int]]) -> np.ndarray:
 
     lengths = np.array(list(map(len, sequences)))
     means = np.empty((len(sequences), model.config.hidden_size), np.float32)
-    for batch in _batches(lengths, _BATCHING[model.device.type]):
+    for batch in _batches(model, lengths):
         inside = np.arange(lengths[batch].max()) < lengths[batch, None]
         ids = np.zeros(inside.shape, np.int64)
         ids[inside] = np.concatenate([sequences[row] for row in batch])
         tokens, mask = (torch.tensor(array, device=model.device) for array in (ids, inside))
         with torch.inference_mode():
-            states = model(tokens, attention_mask=mask).last_hidden_state.float() * mask[..., None]
+            states = (
+                model(tokens, attention_mask=mask.long()).last_hidden_state.float()
+                * mask[..., None]
+            )
         means[batch] = states.sum(dim=1).cpu().numpy() / lengths[batch, None]
     return means
 
 
-def _batches(lengths: np.ndarray, batching: _Batching) -> Iterator[np.ndarray]:
-    widths = -(-lengths // batching.length_step) * batching.length_step
+def _batches(model: Any, lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """The rows of each batch."""
+    device = model.device.type
+    step = _LENGTH_STEP[device] if model.config.model_type in _IGNORE_PADDING else 1
+    widths = np.ceil(lengths / step) * step
     for width in np.unique(widths):
         rows = np.flatnonzero(widths == width)
-        yield from np.array_split(rows, math.ceil(len(rows) * width / batching.tokens))
+        yield from np.array_split(rows, math.ceil(len(rows) * width / _TOKENS_AT_ONCE[device]))
 
 
 def _has_bfloat16() -> bool:

@@ -38,10 +38,7 @@ _HUGE = np.float32(1e30)
 _TINY = np.float32(1e-30)  # keeps a division away from zero
 _MIN_EXPONENT = np.float32(-40)  # of 2, for an entry of the entropic plan
 _MAX_OVER_RELAXATION = np.float32(4)
-_MIN_SCALE, _MAX_SCALE = (
-    np.float32(1e-6),
-    np.float32(1e6),
-)  # the range of Sinkhorn's scaling factors
+_MIN_SCALE, _MAX_SCALE = np.float32(1e-6), np.float32(1e6)  # of Sinkhorn's scaling factors
 POTENTIAL_MARGIN = 1e-3  # far more than float32 can have rounded a potential up
 
 

@@ -5,7 +5,7 @@ always, so the result is the same on any device. The formula is written again he
 kernels cannot run on the card.
 
 One thread uses the card at a time, which bounds its memory. The CPU takes over for good if the
-card fails, if a bound is not finite, or if its first bounds are above the CPU's.
+card fails, if a bound is not finite, or if its first results disagree with the CPU's.
 """
 
 import logging
@@ -15,6 +15,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 import torch
+from scipy.spatial.distance import cdist
 
 from vnfake.device import first_line, full_precision
 from vnfake.wmd.bounds import Sparse
@@ -22,6 +23,7 @@ from vnfake.wmd.relaxed import FAR, rounding_margin
 from vnfake.wmd.table import MAX_COST, WordTable
 
 CELLS_AT_ONCE = 2**26  # distances between words; about 350 MB on the card
+CHECKED_WORDS = 256  # whose distances on the card are compared with exact ones
 LEVELS_PER_DOUBLING = 8  # of a word's mass
 _MOST_ABOVE_CPU = 1.01  # table units; the CPU rounds its costs down to whole ones, the card not
 
@@ -75,13 +77,22 @@ class GpuBounds:
         card = self._trusted or TorchBounds(self._weights, self._table, self._device)
         with full_precision():
             found = card.bounds(queries, tolls)
-        bounds = torch.empty(found.shape, pin_memory=found.is_cuda).copy_(found).numpy()
-        if not found.isfinite().all() or (
-            not self._trusted and (bounds > on_cpu()[: len(bounds)] + _MOST_ABOVE_CPU).any()
-        ):
+            bounds = torch.empty(found.shape, pin_memory=found.is_cuda).copy_(found).numpy()
+            is_sound = self._trusted or self._agrees(card, bounds, on_cpu())
+        if not (is_sound and found.isfinite().all()):
             raise FloatingPointError("its arithmetic is not precise enough")
         self._trusted = card
         return bounds
+
+    def _agrees(self, card: "TorchBounds", bounds: np.ndarray, on_cpu: np.ndarray) -> bool:
+        """Whether neither the card's bounds nor a sample of its distances are too high."""
+        points = self._table.points.vectors[:CHECKED_WORDS]
+        sample = torch.arange(len(points), device=self._device)
+        distances = card.distances(sample, sample).numpy(force=True)
+        return bool(
+            (distances <= cdist(points, points)).all()
+            and (bounds <= on_cpu[: len(bounds)] + _MOST_ABOVE_CPU).all()
+        )
 
 
 class TorchBounds:
@@ -143,18 +154,34 @@ class TorchBounds:
         margins = torch.where(lengths > 0, rounding_margin(lengths + int(sizes.max())), -FAR)
         return (paid - (held * own_tolls).sum(0) - margins[:, None]).T.contiguous()
 
+    def distances(self, rows: torch.Tensor, columns: torch.Tensor) -> torch.Tensor:
+        """Compute the distances between two sets of words, never too high.
+
+        Parameters
+        ----------
+        rows, columns : int Tensor of shape (n_rows,) and (n_columns,)
+
+        Returns
+        -------
+        Tensor of shape (n_rows, n_columns)
+            In table units.
+        """
+        left, right = self._points[rows], self._points[columns]
+        squares = torch.addmm(self._squares[columns], left, right.T, alpha=-2)
+        return squares.add_(self._squares[rows, None]).clamp_(min=0).sqrt_()
+
     def _cheapest(
         self, starts: torch.Tensor, words: torch.Tensor, tolls: torch.Tensor
     ) -> torch.Tensor:
         """For each word and each query, the least cost and toll: shape (n_words, n_queries)."""
-        points, squares, parts = self._points[words], self._squares[words, None], []
-        everything = torch.arange(self._columns, device=self._device)
-        for columns in everything.split(max(CELLS_AT_ONCE // len(words), 1)):
-            costs = torch.addmm(self._squares[columns], points, self._points[columns].T, alpha=-2)
-            costs.add_(squares).clamp_(min=0).sqrt_().add_(tolls[:, None])
+
+        def part(columns: torch.Tensor) -> torch.Tensor:
+            costs = self.distances(words, columns).add_(tolls[:, None])
             costs.masked_fill_(words[:, None] == columns, MAX_COST)
-            parts.append(torch.segment_reduce(costs, "min", offsets=starts, initial=MAX_COST).T)
-        return torch.cat(parts)
+            return torch.segment_reduce(costs, "min", offsets=starts, initial=MAX_COST).T
+
+        everything = torch.arange(self._columns, device=self._device)
+        return torch.cat(list(map(part, everything.split(max(CELLS_AT_ONCE // len(words), 1)))))
 
     def _tensor(self, values: np.ndarray) -> torch.Tensor:
         return torch.tensor(values, device=self._device)

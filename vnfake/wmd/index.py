@@ -9,6 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from vnfake.parallel import ParallelMap, parallel
+from vnfake.resources import cores
 from vnfake.wmd import approximate, bounds, table
 from vnfake.wmd.cascade import DONE, Candidates, nearest_by_bounds
 from vnfake.wmd.inputs import checked_queries, checked_vectors, checked_weights
@@ -20,8 +21,7 @@ BLOCK = WIDTH  # queries that are searched together
 SAMPLED_WORDS = 256  # of the corpus, against which each query's tolls are found
 FEW_ARTICLES = 5000  # up to here, the first bound rejects a hopeless query faster than an index
 MOST_REFINING = 8  # threads; POT takes Python's lock so often that more only slow each other down
-
-_REFINING = Semaphore(MOST_REFINING)
+MOST_WITH_GPU = MOST_REFINING + 2  # threads; any more would only hold bounds while they wait
 
 
 class Neighbors(NamedTuple):
@@ -54,7 +54,8 @@ class Index:
     device : str, optional
         A torch device, such as ``"cuda"``, on which to compute the first bound.
     threads : int, optional
-        The number of threads. The default is one for each core.
+        The number of threads. The default is one for each core. In an exact search, at most
+        ``MOST_REFINING`` of them work past the first bound at a time.
     """
 
     def __init__(
@@ -166,16 +167,19 @@ class Index:
             solved = {row: {} for row in own.tolist() if row >= 0}
         filters = np.isfinite(queries.within).any() and len(self) <= FEW_ARTICLES
         preselector = None if exact or filters else self._preselector
+        turns, threads = Semaphore(MOST_REFINING), self._threads or cores()
+        if self._gpu_bounds and preselector is None:
+            threads = min(threads, MOST_WITH_GPU)
 
         def block(start: int, run: ParallelMap = map) -> Neighbors:
             part = _Queries(*(field[start : start + BLOCK] for field in queries))
             if preselector is None:
-                return self._search_all(part, k, solved, run)
+                return self._search_all(part, k, solved, run, turns)
             weights, step = _arrays(part.weights), self._table.step
             found = approximate.search(preselector, weights, part.own, part.within / step, k)
             return Neighbors(found[0], found[1] * step)
 
-        with parallel(self._threads) as run:
+        with parallel(threads) as run:
             if preselector is None:
                 # Cache the rows of the words that more than one query so far is likely to hold.
                 self._queries_seen += len(own)
@@ -187,7 +191,12 @@ class Index:
                 yield block(0, run)
 
     def _search_all(
-        self, block: _Queries, k: int, solved: SolvedPairs | None, run: ParallelMap
+        self,
+        block: _Queries,
+        k: int,
+        solved: SolvedPairs | None,
+        run: ParallelMap,
+        turns: Semaphore,
     ) -> Neighbors:
         """Rank all articles for each query. ``solved`` is None in an approximate search."""
         rows, queries = self._table.rows(block.weights.indices, run), _arrays(block.weights)
@@ -197,7 +206,7 @@ class Index:
         sizes, shape = np.diff(queries.starts), (len(block.own), k)
         buffer = table.buffer(self._table.columns * padded(int(sizes.max())))
         result = Neighbors(np.full(shape, -1), np.full(shape, np.inf))
-        with _REFINING:
+        with turns:
             for n in np.flatnonzero(sizes).tolist():
                 query = _query(queries, tolls, n, rows, buffer)
                 row, within = int(block.own[n]), float(block.within[n])
