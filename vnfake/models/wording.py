@@ -4,6 +4,7 @@ All that depends on a single token is worked out once for each distinct one.
 """
 
 import re
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -73,9 +74,12 @@ def _tokenized(texts: Sequence[str]) -> Tokens:
     """The texts' ``style.tokens``. None spans a space, so each distinct piece is read once."""
     pieces = Tokens.of(text.split(" ") for text in texts)
     each = Tokens.of(map(style.tokens, pieces.words))
-    parts = [pieces.rows(rows).replaced(each) for rows in batches(np.arange(len(texts)))]
-    lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-    return Tokens(each.words, np.concatenate([part.numbers for part in parts]), lengths.cumsum())
+    numbers, starts = array("i"), [0]  # an array that grows in place is never held twice
+    for rows in batches(np.arange(len(texts))):
+        part = pieces.rows(rows).replaced(each)
+        starts += (len(numbers) + part.starts[1:]).tolist()
+        numbers.frombytes(part.numbers.tobytes())
+    return Tokens(each.words, np.frombuffer(numbers, np.int32), np.array(starts))
 
 
 def batches(rows: np.ndarray) -> list[np.ndarray]:
