@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import islice
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LINK = re.compile(r"https?://\S+|<URL>")
@@ -31,13 +31,22 @@ class Spelling(NamedTuple):
     vietnamese: float
     accented: float
 
+    @classmethod
+    def of(cls, runs: int, possible: int, accented: int) -> Self:
+        """From what ``count_syllables`` gives."""
+        return cls(runs, possible / max(runs, 1), accented / max(possible, 1))
+
 
 def measure_spelling(text: str) -> Spelling:
     """Measure how Vietnamese a text looks. Links are left out."""
+    return Spelling.of(*count_syllables(text))
+
+
+def count_syllables(text: str) -> tuple[int, int, int]:
+    """Count the runs of letters, the possible syllables among them, and the accented of those."""
     runs = _LETTERS.findall(_LINK.sub(" ", text).lower())
     possible = [run for run in runs if _is_syllable(run)]
-    accented = sum(not run.isascii() for run in possible)
-    return Spelling(len(runs), len(possible) / max(len(runs), 1), accented / max(len(possible), 1))
+    return len(runs), len(possible), sum(not run.isascii() for run in possible)
 
 
 def looks_segmented(text: str) -> bool:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from vnfake.store.article import MAX_CHARACTERS
-from vnfake.text.folding import fold
-from vnfake.text.language import Spelling, measure_spelling
+from vnfake.text.folding import fold_token
+from vnfake.text.language import Spelling, count_syllables
+from vnfake.text.token_cache import MOST_TOKENS
 
 OUTLIERS = 0.02  # the share of the real labels that may lie below a bound
 SHORTER = 0.5  # of the median real label: a text of that length is never too short
@@ -42,4 +44,12 @@ class TextRange:
 
 def measure(text: str) -> Spelling:
     """How a text is spelt. Teencode and disguised letters count as Vietnamese."""
-    return measure_spelling(fold(text))._replace(accented=measure_spelling(text).accented)
+    totals = [*map(sum, zip(*map(_counts, text.split() or [""]), strict=True))]
+    folded, typed = Spelling.of(*totals[:3]), Spelling.of(*totals[3:])
+    return folded._replace(accented=typed.accented)
+
+
+@lru_cache(maxsize=MOST_TOKENS)
+def _counts(token: str) -> tuple[int, ...]:
+    """The three counts of a token when it is folded, and then as it was typed."""
+    return *count_syllables(fold_token(token)), *count_syllables(token)
