@@ -34,7 +34,7 @@ class PaperGCN(StorableModel):
     graph_ : FrozenGraph
     """
 
-    fewest_nodes_for_gpu = 5000
+    fewest_nodes_for_gpu = 10_000
     weights_: list[np.ndarray]
     biases_: list[np.ndarray]
     graph_: FrozenGraph
