@@ -188,11 +188,9 @@ def _mean_states(model: Any, sequences: list[list[int]]) -> np.ndarray:
         ids[inside] = np.concatenate([sequences[row] for row in batch])
         tokens, mask = (torch.tensor(array, device=model.device) for array in (ids, inside))
         with torch.inference_mode():
-            states = (
-                model(tokens, attention_mask=mask.long()).last_hidden_state.float()
-                * mask[..., None]
-            )
-        means[batch] = states.sum(dim=1).cpu().numpy() / lengths[batch, None]
+            states = model(tokens, attention_mask=mask.long()).last_hidden_state.float()
+        sums = (states * mask[..., None]).sum(dim=1)
+        means[batch] = sums.cpu().numpy() / lengths[batch, None]
     return means
 
 
