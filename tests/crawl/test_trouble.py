@@ -16,6 +16,7 @@ from crawl.mimic import BLOG_PROFILE, Blog, page
 from vnfake.crawl import run
 from vnfake.crawl.history import CrawlHistory
 from vnfake.crawl.options import CrawlOptions
+from vnfake.crawl.policy import browser_identity
 
 SPORT = ("--site", "vnexpress", "--topic", "sport")
 
@@ -66,6 +67,11 @@ def test_a_refusing_host_is_dropped_and_the_others_go_on(crawl, tuoitre, status)
     [identity] = {headers["User-Agent"] for _, _, headers in tuoitre.log}
     assert identity.startswith("Mozilla/")
     assert "Mobile" not in identity
+
+
+def test_a_quoted_name_in_the_list_of_browsers_is_sent_without_its_quotes(monkeypatch):
+    monkeypatch.setattr("fake_useragent.UserAgent.random", '"Mozilla/5.0 (X11) Chrome/65.0"')
+    assert browser_identity() == "Mozilla/5.0 (X11) Chrome/65.0"
 
 
 def test_a_browser_identity_still_obeys_the_rules_for_vnfake(crawl, vnexpress):

@@ -100,7 +100,8 @@ def browser_identity() -> str:
     """The User-Agent of a desktop browser, since the profiles describe desktop pages."""
     from fake_useragent import UserAgent
 
-    return UserAgent(platforms="desktop", browsers=["Chrome", "Firefox", "Edge"]).random
+    browsers = UserAgent(platforms="desktop", browsers=["Chrome", "Firefox", "Edge"])
+    return browsers.random.strip('"')  # its list comes from logs, where a name may be quoted
 
 
 def endpoint(url: httpx.URL) -> tuple[str, int]:
