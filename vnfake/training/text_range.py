@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from vnfake.store.article import MAX_CHARACTERS
 from vnfake.text.folding import fold_token
 from vnfake.text.language import Spelling, count_syllables
-from vnfake.text.token_cache import MOST_TOKENS
+from vnfake.text.token_cache import token_cache
 
 OUTLIERS = 0.02  # the share of the real labels that may lie below a bound
 SHORTER = 0.5  # of the median real label: a text of that length is never too short
@@ -49,7 +48,7 @@ def measure(text: str) -> Spelling:
     return folded._replace(accented=typed.accented)
 
 
-@lru_cache(maxsize=MOST_TOKENS)
+@token_cache
 def _counts(token: str) -> tuple[int, ...]:
     """The three counts of a token when it is folded, and then as it was typed."""
     return *count_syllables(fold_token(token)), *count_syllables(token)
