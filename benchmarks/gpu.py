@@ -105,14 +105,15 @@ def model_stage(kind, nodes, rng, count=None):
     return lambda device: kind(device=device).fit(nodes.nearest(None), supervision)
 
 
-def encoder_stage(nodes, texts, folder):
+def save_encoder(nodes, folder):
     """An encoder of the size of BERT base and XLM-R base, with the corpus's syllables as tokens."""
     syllables = {syllable for word in nodes.lexicon.words for syllable in word.split("_")}
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(syllables)]
-    if not any(folder.iterdir()):
-        (folder / "vocab.txt").write_text("\n".join(tokens), "utf-8")
-        config = transformers.BertConfig(vocab_size=len(tokens))
-        transformers.BertModel(config).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(tokens), "utf-8")
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokens))).save_pretrained(folder)
+
+
+def encoder_stage(texts, folder):
     return lambda device: encoder.encode_middle(texts, str(folder), None, device)
 
 
@@ -156,10 +157,11 @@ def stages(scale, folder):
     yield f"Default GCN, {len(nodes):,} articles", model_stage(GCN, nodes, rng), False
     for count in scaled(5000, 30_000):
         yield f"The paper's GCN, {count:,} articles", model_stage(PaperGCN, nodes, rng, count), True
+    save_encoder(nodes, folder)
     articles = list(map(unsegment, nodes.texts[: scaled(1024)[0]]))
     posts = [" ".join(text.split()[: rng.integers(5, 120)]) for text in articles]
     for kind, texts in (("articles", articles), ("posts", posts)):
-        yield f"Encoder, {len(texts):,} {kind}", encoder_stage(nodes, texts, folder), True
+        yield f"Encoder, {len(texts):,} {kind}", encoder_stage(texts, folder), True
     for count in scaled(500, 4000):
         yield f"GATv2, {TREE_EPOCHS} epochs on {count:,} trees", trees_stage(count, rng), True
 
