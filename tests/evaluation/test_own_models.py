@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from cards import pretend_to_have_a_card
 from conftest import Cli
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -173,8 +174,7 @@ def test_work_goes_on_on_the_cpu_when_the_card_is_full(trained, monkeypatch, no_
 
         monkeypatch.setattr(kind, "_prepare", prepare)
 
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("vnfake.device._card_fault", lambda: None)
+    pretend_to_have_a_card(monkeypatch)
     monkeypatch.setattr(torch.cuda, "empty_cache", lambda: monkeypatch.setattr(*no_card))
     no_card = (torch.cuda, "is_available", lambda: False)  # for the optimiser, which asks too
     full_on_cuda(own_network.OwnNetwork)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from cards import needs_cuda
 from fakenewsnet import made_up
 from hypothesis import given
 from hypothesis import strategies as st
@@ -126,7 +127,7 @@ def test_pretrained_weights_follow_their_features_by_name(name):
         assert torch.equal(mine, theirs)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@needs_cuda
 def test_cuda_gives_the_cpus_scores_and_trains():
     trees, network, cuda = random_trees([4, 9, 2, 6]), PaperNetwork(5), torch.device("cuda")
     expected = network(Batch.from_data_list(trees))

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from cards import on_each_device
 
 from vnfake.errors import VnfakeError
 from vnfake.models import encoder
-
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +32,7 @@ def test_a_vector_is_the_mean_state_whatever_else_is_in_the_batch(tiny):
     np.testing.assert_allclose(found[1], expected[0].detach(), atol=1e-5)
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+@on_each_device
 @pytest.mark.parametrize("kind", [*encoder._IGNORE_PADDING, "convbert"])
 def test_a_cards_batches_give_each_text_the_states_that_it_has_alone(kind, device, monkeypatch):
     monkeypatch.setitem(encoder._LENGTH_STEP, "cpu", encoder._LENGTH_STEP["cuda"])

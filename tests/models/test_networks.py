@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from cards import needs_cuda, pretend_to_have_a_card
 from torch_geometric.nn import GCNConv
 
 from vnfake.device import device_name
@@ -155,7 +156,7 @@ def test_asking_for_absent_cuda_is_explained():
         device_name("cuda")
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@needs_cuda
 def test_cuda_agrees_with_the_cpu(experiment, nodes):
     cpu, cuda = (PaperGCN(device=d).fit(nodes, task(experiment)) for d in ("cpu", "cuda"))
     assert cuda.device_ == "cuda"
@@ -173,8 +174,7 @@ def test_cuda_agrees_with_the_cpu(experiment, nodes):
     ],
 )
 def test_a_card_is_used_where_it_is_faster(nodes, monkeypatch, model, asked, fewest, used):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("vnfake.device._card_fault", lambda: None)
+    pretend_to_have_a_card(monkeypatch)
     monkeypatch.setattr(model, "fewest_nodes_for_gpu", fewest)
     monkeypatch.setattr(model, "_prepare", lambda *_: None)
     monkeypatch.setattr(model, "_learn", lambda *_: None)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import torch
+from cards import on_each_device, pretend_to_have_a_card
 from hypothesis import given
 from wmd.bags import brute_force, corpus, shapes
 
@@ -14,9 +15,6 @@ from vnfake.wmd import Index, gpu_bounds, nearest_neighbors
 from vnfake.wmd.gpu_bounds import TorchBounds
 from vnfake.wmd.index import BLOCK, _arrays, join
 from vnfake.wmd.relaxed import block_tolls, relaxed
-
-NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-DEVICES = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
 
 
 def first_bounds(index):
@@ -30,7 +28,7 @@ def first_bounds(index):
     return found * index._table.step, on_cpu[: len(found)] * index._table.step
 
 
-@DEVICES
+@on_each_device
 @given(shapes)
 def test_torchs_bounds_hold_and_give_the_same_neighbours(device, shape):
     weights, vectors = corpus(*shape)
@@ -43,7 +41,7 @@ def test_torchs_bounds_hold_and_give_the_same_neighbours(device, shape):
     assert not index._gpu_bounds.failed
 
 
-@DEVICES
+@on_each_device
 def test_torchs_bounds_are_as_tight_as_the_cpus_in_batches_of_any_size(device, monkeypatch):
     monkeypatch.setattr(gpu_bounds, "CELLS_AT_ONCE", 50_000)
     index = Index(*corpus(0, 100, 600, 90, 30), device=device)
@@ -53,7 +51,7 @@ def test_torchs_bounds_are_as_tight_as_the_cpus_in_batches_of_any_size(device, m
     assert found.mean() > on_cpu.mean()
 
 
-@DEVICES
+@on_each_device
 def test_new_queries_may_hold_words_that_the_corpus_lacks(device):
     weights, vectors = corpus(1, 60, 2000, 20)
     index = Index(weights[:10], vectors, device=device)
@@ -134,8 +132,7 @@ def test_a_card_that_multiplies_in_half_precision_is_not_trusted(monkeypatch):
 def test_a_card_is_used_for_a_long_exact_search(monkeypatch, asked, exact, spare_work, used):
     weights, vectors = corpus(0, 20, 100, 10)
     given = []
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("vnfake.device._card_fault", lambda: None)
+    pretend_to_have_a_card(monkeypatch)
     monkeypatch.setattr(search, "LEAST_WORK_FOR_GPU", 20 * weights.nnz - spare_work)
     monkeypatch.setattr(search, "Index", lambda *args, device: given.append(device) or Index(*args))
     search.Search(weights, vectors, exact, asked).whole(2)
